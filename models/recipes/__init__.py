@@ -1,0 +1,1 @@
+"""Rebuilds the shipped weights from rendered walkers. See models/README.md."""

@@ -1,0 +1,1 @@
+"""Real-time gait recognition for video clips and IP cameras."""

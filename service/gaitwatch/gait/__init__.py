@@ -1,0 +1,1 @@
+"""Tracks to cycles, walks and signatures."""

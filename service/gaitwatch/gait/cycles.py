@@ -1,0 +1,85 @@
+"""Finds the gait cycle by fitting a sinusoid to the legs' motion.
+
+A least-squares fit needs little more than one cycle, and takes gaps and uneven frame times as they are.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitwatch.arrays import Floats, Image
+from gaitwatch.gait.signals import foot_swing, leg_spread
+
+# Reaches down to a sprint, so that running is measured as running and not as a walk of twice the period.
+PERIODS_S = np.geomspace(0.56, 1.8, 100)
+# From the front the signal is faint, and beyond these bounds a step's echo or slow drift wins.
+FRONTAL_PERIODS_S = PERIODS_S[(PERIODS_S > 0.68) & (PERIODS_S < 1.6)]
+LOCAL_TEMPO = np.geomspace(0.86, 1.16, 25)  # how far one cycle's period may differ from its walk's
+MIN_FRAMES = 6
+SIDEWAYS_AMPLITUDE = 0.011  # heights of leg spread; below it the legs swing towards the camera
+SIDEWAYS_FIT = 0.5
+SIDEWAYS_SPEED = 0.3  # heights per second across the picture
+FRONTAL_AMPLITUDE = 0.003
+MIN_QUALITY = 0.3
+FULL_CYCLE = 0.95  # of the period
+MAX_HOLE = 0.4  # of the period without a frame
+
+
+class Rhythm(NamedTuple):
+    period_s: float
+    origin_s: float  # a moment of phase 0: widest stride, or the feet farthest right
+    amplitude: float
+    fit: float  # the share of the signal's variance that the sinusoid explains
+    sideways: bool
+
+    def phases(self, times_s: Floats) -> Floats:
+        return (times_s - self.origin_s) / self.period_s
+
+
+def find_rhythm(times_s: Floats, canvases: Image, speed_across: float) -> Rhythm:
+    """`speed_across` is in heights per second; masks that follow the walker have none."""
+    side = fit_rhythm(times_s, canvases, PERIODS_S, sideways=True)
+    if speed_across > SIDEWAYS_SPEED or (side.amplitude >= SIDEWAYS_AMPLITUDE and side.fit >= SIDEWAYS_FIT):
+        return side
+    return fit_rhythm(times_s, canvases, FRONTAL_PERIODS_S, sideways=False)
+
+
+def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bool) -> Rhythm:
+    """The best of `periods_s`, with a straight-line trend allowed for."""
+    signal, beats = (leg_spread(canvases), 2) if sideways else (foot_swing(canvases), 1)
+    middle_s = times_s.mean()
+    angles = 2 * np.pi * beats / periods_s[:, None] * (times_s - middle_s)
+    waves = _detrended(np.stack([np.cos(angles), np.sin(angles)], axis=1), times_s - middle_s)
+    signal = _detrended(signal, times_s - middle_s)
+    overlaps = waves @ signal
+    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 0.01 * np.eye(2), overlaps[..., None])[..., 0]
+    fits = (weights * overlaps).sum(axis=1) / (signal @ signal + 1e-12)
+    best = int(fits.argmax())
+    cosine, sine = weights[best]
+    origin_s = middle_s + np.arctan2(sine, cosine) / (2 * np.pi * beats) * periods_s[best]
+    return Rhythm(float(periods_s[best]), float(origin_s), float(np.hypot(cosine, sine)), float(fits[best]), sideways)
+
+
+def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple[slice, Rhythm]]:
+    """Each whole cycle's frames and own rhythm. Frames left over are shared out, so that none is wasted."""
+    duration_s = float(times_s[-1] - times_s[0] + np.median(np.diff(times_s)))
+    count = int(duration_s / rhythm.period_s + 1 - FULL_CYCLE)
+    if count <= 1:
+        return [(slice(0, len(times_s)), rhythm)] * count
+    edges = np.searchsorted(times_s, times_s[0] + duration_s * np.arange(count + 1) / count - 1e-6).tolist()
+    spans = [slice(start, end) for start, end in pairwise(edges) if end - start >= MIN_FRAMES]
+    periods_s = rhythm.period_s * LOCAL_TEMPO
+    return [(span, fit_rhythm(times_s[span], canvases[span], periods_s, rhythm.sideways)) for span in spans]
+
+
+def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
+    """From 0 to 1: how periodic the legs are. 0 if they barely move, or a part of the cycle is missing."""
+    moving = rhythm.amplitude >= (0.4 * SIDEWAYS_AMPLITUDE if rhythm.sideways else FRONTAL_AMPLITUDE)
+    whole = np.diff(times_s).max() <= MAX_HOLE * rhythm.period_s
+    return rhythm.fit if moving and whole else 0.0
+
+
+def _detrended(values: Floats, centred_s: Floats) -> Floats:
+    slope = (values @ centred_s / (centred_s @ centred_s))[..., None]
+    return np.asarray(values - values.mean(axis=-1, keepdims=True) - slope * centred_s)

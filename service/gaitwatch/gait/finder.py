@@ -1,0 +1,82 @@
+"""Turns one track's outlines into walks as they arrive."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from gaitwatch.gait.stretch import Stretch
+from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.vision.silhouette import Silhouette
+
+MAX_WALK_S = 10.0  # bounds memory, and how long a decision can wait
+MAX_GAP_S = 0.32  # without a usable outline
+REVIEW_EVERY_S = 0.25
+WORTH_REPORTING_S = 1.5  # everyone is cut off for a moment as they enter and leave
+GLIMPSE_S = 0.25
+
+
+class WalkFinder:
+    def __init__(self, track: int, frame_size: tuple[int, int], must_travel: bool, provisional: bool) -> None:
+        self._track, self._frame_size, self._provisional = track, frame_size, provisional
+        self._stretch = Stretch(must_travel)
+        self._time_s: float | None = None
+        self._reviewed_s = self._unused_since_s = self._next_provisional_s = 0.0
+        self._lost_ms: Counter[Reason] = Counter()  # since `_unused_since_s`
+        self._has_walked = False
+
+    def add(self, time_s: float, silhouette: Silhouette | None) -> Iterator[Walk | Skipped]:
+        if self._time_s is None:
+            self._time_s = self._unused_since_s = time_s
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        stretch = self._stretch
+        if stretch.silhouettes and time_s - stretch.silhouettes[-1].time_s > MAX_GAP_S + min(elapsed_s, 0.15) / 2:
+            yield from self._finish(len(stretch.silhouettes))
+        if silhouette is None or silhouette.flaw:
+            self._lose(Reason(silhouette.flaw) if silhouette and silhouette.flaw else Reason.HIDDEN, elapsed_s)
+        else:
+            stretch.append(silhouette)
+            if time_s - self._reviewed_s >= REVIEW_EVERY_S:
+                self._reviewed_s = time_s
+                yield from self._review(time_s)
+        if not stretch.silhouettes and time_s - self._unused_since_s > MAX_WALK_S:
+            yield from self._report_unused(time_s, WORTH_REPORTING_S)
+
+    def close(self) -> Iterator[Walk | Skipped]:
+        yield from self._finish(len(self._stretch.silhouettes))
+        yield from self._report_unused(self._time_s or 0.0, WORTH_REPORTING_S if self._has_walked else GLIMPSE_S)
+
+    def _review(self, time_s: float) -> Iterator[Walk | Skipped]:
+        stretch = self._stretch
+        if (stop := stretch.stop_index()) is not None:
+            yield from self._finish(stop)
+            self._lose(Reason.STANDING, stretch.take(len(stretch.silhouettes)).duration_s)
+        elif (turn := stretch.turn_index()) is not None:
+            yield from self._finish(turn)
+        elif stretch.duration_s >= MAX_WALK_S:
+            yield from self._finish(len(stretch.silhouettes))
+        elif self._provisional and time_s >= self._next_provisional_s:
+            cycles = stretch.cycles()
+            if not isinstance(cycles, Reason):
+                self._next_provisional_s = time_s + cycles[-1].period_s
+                yield Walk(self._track, cycles, self._frame_size, final=False)
+
+    def _finish(self, frames: int) -> Iterator[Walk | Skipped]:
+        finished = self._stretch.take(frames)
+        cycles = finished.cycles()
+        if isinstance(cycles, Reason):
+            self._lose(cycles, finished.duration_s)
+            return
+        walk = Walk(self._track, cycles, self._frame_size)
+        yield from self._report_unused(walk.start_s, WORTH_REPORTING_S)
+        self._unused_since_s, self._has_walked = walk.end_s, True
+        yield walk
+
+    def _lose(self, reason: Reason, duration_s: float) -> None:
+        # What a whole body did says more than the moments in which it came and went.
+        weight = 3 if reason in (Reason.RUNNING, Reason.CHOPPY) else 1
+        self._lost_ms[reason] += round(1000 * weight * duration_s)
+
+    def _report_unused(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
+        if self._lost_ms and until_s - self._unused_since_s >= at_least_s:
+            yield Skipped(self._unused_since_s, until_s, self._lost_ms.most_common(1)[0][0], self._track)
+        self._lost_ms.clear()
+        self._unused_since_s = until_s

@@ -1,0 +1,63 @@
+"""The one way from frames to walks, for clips and cameras alike."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from gaitwatch.gait.finder import WalkFinder
+from gaitwatch.gait.walk import Skipped, Walk
+from gaitwatch.video.frame import Frame
+from gaitwatch.video.timeline import MAX_FRAME_GAP_S
+from gaitwatch.vision.background import Background
+from gaitwatch.vision.mask_scene import MaskScene
+from gaitwatch.vision.scene import FilmedScene, Scene
+from gaitwatch.vision.silhouette import Silhouette
+from gaitwatch.vision.tracker import Tracker
+from gaitwatch.vision.zones import EVERYWHERE, Zones
+
+MIN_INTERVAL_S = 0.025  # frames beyond 40 a second add cost and no information
+
+
+class Pipeline:
+    def __init__(
+        self, background: Background | None = None, zones: Zones = EVERYWHERE, provisional: bool = False
+    ) -> None:
+        self.outlines: dict[int, Silhouette | None] = {}  # of the latest frame, by track
+        self.tracker: Tracker | None = None
+        self._primed, self._zones, self._provisional = background, zones, provisional
+        self._numbers = count(1)
+        self._finders: dict[int, WalkFinder] = {}
+        self._time_s = -1.0
+
+    def feed(self, frame: Frame) -> list[Walk | Skipped]:
+        if frame.time_s - self._time_s < MIN_INTERVAL_S:
+            return []
+        broken = self.tracker and (self.tracker.size != frame.size or frame.time_s - self._time_s > MAX_FRAME_GAP_S)
+        results = self.flush() if broken else []
+        self._time_s = frame.time_s
+        if self.tracker is None or self.tracker.size != frame.size:
+            self.tracker = Tracker(self._scene(frame), frame.size, self._numbers, self._zones)
+        self.outlines = self.tracker.step(frame)
+        results += self._close(self._finders.keys() - self.outlines.keys())
+        for track, silhouette in self.outlines.items():
+            if track not in self._finders:
+                must_travel = not self.tracker.scene.presegmented
+                self._finders[track] = WalkFinder(track, frame.size, must_travel, self._provisional)
+            results += self._finders[track].add(frame.time_s, silhouette)
+        return results
+
+    def flush(self) -> list[Walk | Skipped]:
+        """End every track, because the video has ended or broken off."""
+        if self.tracker:
+            self.tracker.tracks.clear()
+        self.outlines = {}
+        return list(self._close(set(self._finders)))
+
+    def _close(self, tracks: set[int]) -> Iterator[Walk | Skipped]:
+        for track in sorted(tracks):
+            yield from self._finders.pop(track).close()
+
+    def _scene(self, frame: Frame) -> Scene:
+        if len(frame.planes) == 1:
+            return MaskScene()
+        background, self._primed = self._primed or Background(frame.planes), None
+        return FilmedScene(background)

@@ -1,0 +1,66 @@
+"""Runs the pipeline over a whole recording."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from gaitwatch.gait.pipeline import Pipeline
+from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.video.clip import clip_frames
+from gaitwatch.video.frame import Frame
+from gaitwatch.video.masks import DEFAULT_FPS, image_frames, mask_frames
+from gaitwatch.vision.priming import primed
+from gaitwatch.vision.silhouette import Silhouette
+
+SHORTEST_CLIP_S = 1.2  # one cycle at an ordinary pace
+
+FrameObserver = Callable[[Frame, dict[int, Silhouette | None]], None]
+
+
+class Input(StrEnum):
+    VIDEO = "video"
+    SILHOUETTES = "silhouettes"
+
+
+@dataclass(frozen=True)
+class Findings:
+    walks: list[Walk]
+    skipped: list[Skipped]
+
+
+def find_walks(
+    path: str | Path, kind: Input = Input.VIDEO, fps: float = DEFAULT_FPS, observe: FrameObserver | None = None
+) -> Findings:
+    """The walks in a clip, a zip of masks or a folder of images. `fps` is for images, which carry no time."""
+    return findings(scan(read_frames(Path(path), kind, fps), kind, observe))
+
+
+def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+    if kind == Input.SILHOUETTES:
+        return mask_frames(path, fps)
+    return image_frames(path, fps) if path.is_dir() else clip_frames(path)
+
+
+def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
+    """Yields each result as soon as it is known, and at least one."""
+    background, frames = primed(frames) if kind == Input.VIDEO else (None, frames)
+    pipeline, end_s, silent = Pipeline(background), 0.0, True
+    for frame in frames:
+        results, end_s = pipeline.feed(frame), frame.time_s
+        if observe:
+            observe(frame, pipeline.outlines)
+        silent = silent and not results
+        yield from results
+    results = pipeline.flush()
+    if silent and not results:
+        yield Skipped(0.0, end_s, Reason.TOO_SHORT if end_s < SHORTEST_CLIP_S else Reason.NOBODY)
+    yield from results
+
+
+def findings(results: Iterator[Walk | Skipped]) -> Findings:
+    ordered = sorted(results, key=lambda result: result.start_s)
+    return Findings(
+        [result for result in ordered if isinstance(result, Walk)],
+        [result for result in ordered if isinstance(result, Skipped)],
+    )

@@ -1,0 +1,103 @@
+"""An unbroken run of usable outlines from one track, and the cycles in it."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from gaitwatch.arrays import Image
+from gaitwatch.gait import travel
+from gaitwatch.gait.canvas import ROWS, normalise
+from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, Rhythm, cycle_quality, find_rhythm, split_cycles
+from gaitwatch.gait.walk import Cycle, Reason
+from gaitwatch.vision.silhouette import Silhouette
+
+SHORTEST_S = 0.6
+RECENT_S = 0.8  # long enough to average out one step's sway and bounce
+STILL_SPEED = 0.12  # heights per second
+STILL_LEGS = 0.1  # the legs' change from frame to frame, over their area
+TURN_SPEED = 0.25
+TURN_COSINE = 0.2
+HEIGHT_OUTLIER = 0.09  # from the neighbouring frames': a head or feet were lost
+# Walkers switch to a run near 140 steps a minute and 1.25 heights a second.
+RUNNING_PERIOD_S = 0.76
+BRISK_PERIOD_S, BRISK_SPEED = 0.9, 1.3
+
+
+@dataclass
+class Stretch:
+    must_travel: bool  # ready-made masks may already be centred on the walker
+    silhouettes: list[Silhouette] = field(default_factory=list)
+    canvases: list[Image] = field(default_factory=list)
+
+    @property
+    def duration_s(self) -> float:
+        return self.silhouettes[-1].time_s - self.silhouettes[0].time_s if self.silhouettes else 0.0
+
+    def append(self, silhouette: Silhouette) -> None:
+        self.silhouettes.append(silhouette)
+        self.canvases.append(normalise(silhouette.mask))
+
+    def take(self, count: int) -> "Stretch":
+        """Remove and return the first `count` frames."""
+        head = Stretch(self.must_travel, self.silhouettes[:count], self.canvases[:count])
+        del self.silhouettes[:count], self.canvases[:count]
+        return head
+
+    def stop_index(self) -> int | None:
+        """Where the person stopped, if they have lately stood still."""
+        recent = self._recent_index()
+        if self.duration_s < RECENT_S or np.linalg.norm(travel.velocity(self.silhouettes[recent:])) > STILL_SPEED:
+            return None
+        legs = np.array(self.canvases[recent:], np.float32)[:, ROWS * 3 // 4 :]
+        return recent if np.abs(legs - legs.mean(axis=0)).mean() < STILL_LEGS * legs.mean() else None
+
+    def turn_index(self) -> int | None:
+        """Where the person turned, if they are lately heading another way."""
+        if self.duration_s < 1.75 * RECENT_S:
+            return None
+        recent = self._recent_index()
+        before, now = travel.velocity(self.silhouettes[: recent + 1]), travel.velocity(self.silhouettes[recent:])
+        speeds = np.linalg.norm([before, now], axis=1)
+        if speeds.min() < TURN_SPEED or before @ now > TURN_COSINE * speeds.prod():
+            return None
+        return int((travel.path(self.silhouettes) @ (before / speeds[0] - now / speeds[1])).argmax()) + 1
+
+    def cycles(self) -> list[Cycle] | Reason:
+        """The usable cycles, or why there is none."""
+        if self.duration_s < SHORTEST_S:
+            return Reason.TOO_SHORT
+        heights = np.array([silhouette.box.h for silhouette in self.silhouettes])
+        span = int(len(heights) / self.duration_s * RECENT_S) | 1
+        steady = np.abs(heights / median_filter(heights, span, mode="mirror") - 1) < HEIGHT_OUTLIER
+        silhouettes = [silhouette for silhouette, keep in zip(self.silhouettes, steady, strict=True) if keep]
+        if len(silhouettes) < MIN_FRAMES:
+            return Reason.CHOPPY if self.duration_s > 2 * SHORTEST_S else Reason.TOO_SHORT
+        times_s, canvases = travel.times(silhouettes), np.array(self.canvases)[steady]
+        velocity = travel.velocity(silhouettes)
+        if self.must_travel and np.linalg.norm(velocity) < STILL_SPEED:
+            return Reason.STANDING
+        if np.median(np.diff(times_s)) > 1 / MIN_FRAMES:
+            return Reason.CHOPPY
+        rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
+        if _is_running(rhythm, abs(velocity[0])):
+            return Reason.RUNNING
+        found = split_cycles(times_s, canvases, rhythm)
+        cycles = [
+            Cycle(silhouettes[frames], own.period_s, own.sideways, cycle_quality(times_s[frames], own))
+            for frames, own in found
+        ]
+        usable = [cycle for cycle in cycles if cycle.quality >= MIN_QUALITY]
+        if usable and 3 * len(usable) >= len(cycles):
+            return usable
+        return Reason.APERIODIC if found else Reason.TOO_SHORT
+
+    def _recent_index(self) -> int:
+        since_s = self.silhouettes[-1].time_s - RECENT_S
+        return bisect_left(self.silhouettes, since_s, key=lambda silhouette: silhouette.time_s)
+
+
+def _is_running(rhythm: Rhythm, speed_across: float) -> bool:
+    quick = rhythm.fit >= MIN_QUALITY and rhythm.period_s < RUNNING_PERIOD_S
+    return quick or (speed_across > BRISK_SPEED and rhythm.period_s < BRISK_PERIOD_S)

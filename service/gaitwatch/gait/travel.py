@@ -1,0 +1,29 @@
+"""Where a walker goes, in their own heights, read from their boxes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitwatch.arrays import Floats
+from gaitwatch.vision.silhouette import Silhouette
+
+# An uncalibrated camera gives no distance. A walker this many heights away is typical.
+ASSUMED_DISTANCE = 3.0
+
+
+def path(silhouettes: Sequence[Silhouette]) -> Floats:
+    """(frames, 2): rightwards, and roughly towards the camera."""
+    x, y, width, height = np.array([silhouette.box for silhouette in silhouettes]).T
+    stature = np.median(height)
+    return np.stack([(x + width / 2) / stature, (y + height) / stature + ASSUMED_DISTANCE * np.log(height)], axis=1)
+
+
+def velocity(silhouettes: Sequence[Silhouette]) -> Floats:
+    """Heights per second along the two axes of `path`."""
+    times_s = times(silhouettes)
+    centred_s = times_s - times_s.mean()
+    return np.asarray(centred_s @ path(silhouettes) / (centred_s @ centred_s + 1e-9))
+
+
+def times(silhouettes: Sequence[Silhouette]) -> Floats:
+    return np.array([silhouette.time_s for silhouette in silhouettes])

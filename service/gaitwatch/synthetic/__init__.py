@@ -1,0 +1,1 @@
+"""Rendered walkers, for the demo, tests and training."""

@@ -1,0 +1,1 @@
+"""Files, uploads and streams to timestamped frames."""

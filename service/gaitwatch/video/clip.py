@@ -1,0 +1,81 @@
+"""Reads a video file that may have come from anyone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+
+from gaitwatch.errors import InputError
+from gaitwatch.video.decoder import Decoder, check_size
+from gaitwatch.video.frame import Frame
+from gaitwatch.video.source import Source
+from gaitwatch.video.timeline import Timeline
+
+# Playlists and concat lists are left out: they would make FFmpeg open other files.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc,m4v,mjpeg,jpeg_pipe,ivf,dhav,yuv4mpegpipe,gif"
+AUDIO_CONTAINERS = "wav,mp3,aac,flac"  # opened only so that the refusal can say "audio"
+MAX_DURATION_S = 3600.0
+MISSING_TAIL_S = 0.5  # less than this is rounding, or an audio track that runs on
+
+
+@contextmanager
+def open_clip(path: Path) -> Iterator[Source]:
+    if path.stat().st_size == 0:
+        raise InputError("empty_file", "The file is empty. Send the video itself.")
+    options = {"format_whitelist": f"{CONTAINERS},{AUDIO_CONTAINERS}", "protocol_whitelist": "none"}
+    with path.open("rb") as file:
+        try:
+            container = av.open(file, "r", container_options=options, metadata_errors="replace")
+        except (av.FFmpegError, OSError):
+            file.seek(4)
+            if file.read(4) == b"ftyp":
+                raise _truncated() from None
+            raise InputError(
+                "not_a_video", "The file is not a video that can be read. Send MP4, MOV, MKV, WebM, AVI or MPEG-TS."
+            ) from None
+        with container:
+            yield Source.of(container)
+
+
+def clip_frames(path: Path) -> Iterator[Frame]:
+    with open_clip(path) as source:
+        stream = source.stream
+        if stream.codec_context.width:
+            check_size(stream.codec_context.width, stream.codec_context.height)
+        _check_duration((source.container.duration or 0) / av.time_base)
+        decoder, last = Decoder(stream, Timeline(keep_gaps=True)), None
+        for packet in _whole_packets(source, path.stat().st_size):
+            for last in decoder.decode(packet):
+                _check_duration(last.time_s)
+                yield last
+        if last is None:
+            raise InputError("damaged_video", "No frame of the video could be decoded. Export it again.")
+
+
+def _whole_packets(source: Source, file_size: int) -> Iterator[av.Packet | None]:
+    index = source.stream.index_entries
+    if len(index) and index[-1].pos + index[-1].size > file_size:
+        raise _truncated()
+    end_s = 0.0
+    try:
+        for packet in source.packets():
+            end_s = max(end_s, float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base))
+            yield packet
+    except (av.FFmpegError, OSError):
+        raise _truncated() from None
+    # Matroska states its length up front, and its reader stops quietly where the file does.
+    alone = len(source.container.streams) == 1
+    if alone and "matroska" in source.container.format.name:
+        if (source.container.duration or 0) / av.time_base > end_s + MISSING_TAIL_S:
+            raise _truncated()
+    yield None
+
+
+def _check_duration(duration_s: float) -> None:
+    if duration_s > MAX_DURATION_S:
+        raise InputError("too_long", f"The video is longer than {MAX_DURATION_S / 60:.0f} minutes. Cut it into parts.")
+
+
+def _truncated() -> InputError:
+    return InputError("truncated_video", "The video is cut short or damaged. Copy or export it again in full.")

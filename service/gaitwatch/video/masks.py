@@ -1,0 +1,89 @@
+"""Reads recordings that are already segmented: a mask video, or a zip or folder of images."""
+
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path, PurePath
+
+import numpy as np
+import PIL.Image
+from natsort import natsorted, ns
+
+from gaitwatch.arrays import Image
+from gaitwatch.errors import InputError
+from gaitwatch.video.clip import MAX_DURATION_S, clip_frames
+from gaitwatch.video.decoder import check_size
+from gaitwatch.video.frame import Frame
+
+DEFAULT_FPS = 25.0
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".tif", ".tiff")
+IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
+MAX_IMAGE_BYTES = 64 * 2**20
+MAX_IMAGES = 100_000
+
+
+def mask_frames(path: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+    """Frames whose luma is 255 on people and 0 elsewhere."""
+    if not path.is_dir() and not _is_zip(path):
+        return (Frame(frame.time_s, (_binary(frame.luma, 127),)) for frame in clip_frames(path))
+    # Masks come as 0/1 and as 0/255.
+    greys = (np.asarray(image.convert("L")) for image in _images(path, fps))
+    return (Frame(index / fps, (_binary(grey, grey.max() // 2),)) for index, grey in enumerate(greys))
+
+
+def image_frames(folder: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+    """A folder of ordinary pictures, read as a video."""
+    for index, image in enumerate(_images(folder, fps)):
+        luma, *chroma = image.convert("RGB").convert("YCbCr").split()
+        yield Frame(index / fps, (np.asarray(luma), *(np.asarray(plane.reduce(2)) for plane in chroma)))
+
+
+def image_names(names: Iterable[str]) -> list[str]:
+    """The pictures among file names, in natural order, without what macOS leaves beside them."""
+    paths = (PurePath(name) for name in names)
+    pictures = [path for path in paths if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")]
+    return natsorted((path.as_posix() for path in pictures), alg=ns.IGNORECASE)
+
+
+def read_image(data: bytes, name: str) -> PIL.Image.Image:
+    try:
+        image = PIL.Image.open(BytesIO(data), formats=IMAGE_FORMATS)
+        check_size(*image.size)
+        image.load()
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
+        raise InputError("damaged_image", f"{name} is not a readable image. Export the frames again.") from None
+    return image
+
+
+def _images(path: Path, fps: float) -> Iterator[PIL.Image.Image]:
+    if path.is_dir():
+        for name in _checked(image_names(file.name for file in path.iterdir()), fps):
+            yield read_image((path / name).read_bytes(), name)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name in _checked(image_names(archive.namelist()), fps):
+                with archive.open(name) as member:
+                    yield read_image(member.read(MAX_IMAGE_BYTES), name)
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError, KeyError):
+        raise InputError("damaged_zip", "The zip is damaged or encrypted. Pack the frames again.") from None
+
+
+def _checked(names: list[str], fps: float) -> list[str]:
+    if not names:
+        raise InputError("no_images", "There are no images in it. Send one PNG for each frame.")
+    if len({PurePath(name).parent for name in names}) > 1:
+        raise InputError("several_recordings", "The images are in several folders. Send one recording per zip.")
+    if len(names) > min(MAX_IMAGES, MAX_DURATION_S * fps):
+        raise InputError("too_long", f"{len(names)} frames are too many. Cut the recording into parts.")
+    return names
+
+
+def _is_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
+def _binary(grey: Image, above: int) -> Image:
+    return (grey > above).view(np.uint8) * np.uint8(255)

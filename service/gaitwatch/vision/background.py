@@ -1,0 +1,108 @@
+"""The empty scene: learned wherever nobody is, and kept in line with the camera."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from gaitwatch.arrays import Image
+from gaitwatch.video.frame import Frame
+from gaitwatch.vision.alignment import Alignment
+from gaitwatch.vision.thumbnail import thumbnail
+
+REFRESH_S = 0.3
+REFRESH_WEIGHT = 0.4  # of the new frame
+ABSORB_AFTER_S = 1.2  # a change that is no person joins the background: ghosts, parked cars, moved chairs
+MIN_CHANGE_LEVELS = 7
+NOISE_MULTIPLE = 5.0  # of the median change
+UNSETTLED_SHARE = 0.01  # of the picture changed outside people: look for camera movement
+FLOODED_SHARE = 0.45  # changed even after that: the lights or the view have changed
+ALIGNMENT_STEPS = 3
+ALIGNMENT_GAIN = 0.93  # a step must shrink the difference at least to this share
+MARGIN_KERNEL = np.ones((5, 5), np.uint8)
+
+
+def median_planes(frames: Sequence[Frame]) -> list[Image]:
+    """The per-pixel median. Sorts with whole-image minima and maxima, far faster than NumPy on bytes."""
+    medians = []
+    for planes in zip(*(frame.planes for frame in frames), strict=True):
+        ordered = list(planes)
+        for last in range(len(ordered) - 1, len(ordered) // 2 - 1, -1):
+            for index in range(last):
+                low, high = ordered[index : index + 2]
+                ordered[index : index + 2] = cv2.min(low, high), cv2.max(low, high)
+        medians.append(ordered[len(ordered) // 2].copy())
+    return medians
+
+
+class Background:
+    def __init__(self, planes: Sequence[Image]) -> None:
+        self.planes = [plane.copy() for plane in planes]
+        self.alignment: Alignment | None = None
+        self.floods = 0
+        self._thumbnail = self._expected = thumbnail(self.planes[0])
+        self.scale = self.planes[0].shape[1] / self._thumbnail.shape[1]  # frame pixels per thumbnail pixel
+        self._changed_for_s = np.zeros(self._thumbnail.shape, np.float32)
+        self._threshold = float(MIN_CHANGE_LEVELS)
+        self._refreshed_s = -np.inf
+
+    def motion(self, frame: Frame, people: Image) -> Image:
+        """A thumbnail mask of what differs from the background. `people` marks where tracked people are."""
+        seen, elsewhere = thumbnail(frame.luma), cv2.bitwise_not(people)
+        change = cv2.absdiff(seen, self._expected)
+        if self._changed_share(change, elsewhere) > UNSETTLED_SHARE or self._refresh_due(frame):
+            change = self._align(seen, change, people, elsewhere)
+            if self._changed_share(change, elsewhere) > FLOODED_SHARE:
+                self.floods += 1
+                self._learn(frame, people, weight=1.0)
+                change = cv2.absdiff(seen, self._expected)
+            noise = float(np.median(change[::5, ::5]))
+            self._threshold = max(MIN_CHANGE_LEVELS, min(NOISE_MULTIPLE * noise, self._threshold + 2))
+        return cv2.compare(change, self._threshold, cv2.CMP_GT)
+
+    def update(self, frame: Frame, motion: Image, people: Image) -> None:
+        if not self._refresh_due(frame):
+            return
+        self._changed_for_s += min(frame.time_s - self._refreshed_s, 2 * REFRESH_S)
+        self._changed_for_s[(motion == 0) | (people > 0)] = 0
+        self._refreshed_s = frame.time_s
+        passing = motion * (self._changed_for_s < ABSORB_AFTER_S)
+        self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, REFRESH_WEIGHT)
+
+    def _refresh_due(self, frame: Frame) -> bool:
+        return bool(frame.time_s - self._refreshed_s >= REFRESH_S)
+
+    def _changed_share(self, change: Image, within: Image) -> float:
+        return cv2.countNonZero(cv2.compare(change, self._threshold, cv2.CMP_GT) & within) / change.size
+
+    def _align(self, seen: Image, change: Image, people: Image, elsewhere: Image) -> Image:
+        def misfit(difference: Image) -> float:
+            # Capped, so that someone not yet tracked counts for little.
+            capped = cv2.threshold(difference, 4 * self._threshold, 0, cv2.THRESH_TRUNC)[1]
+            return float(cv2.mean(capped, elsewhere)[0]) + 0.5
+
+        for _ in range(ALIGNMENT_STEPS):
+            alignment = (self.alignment or Alignment()).refined(self._expected, seen, people)
+            expected = alignment.exposed(alignment.moved(self._thumbnail))
+            aligned_change = cv2.absdiff(seen, expected)
+            if misfit(aligned_change) > ALIGNMENT_GAIN * misfit(change):
+                break
+            self.alignment, self._expected, change = alignment, expected, aligned_change
+        return change
+
+    def _learn(self, frame: Frame, hidden: Image, weight: float) -> None:
+        if alignment := self.alignment:
+            luma, u, v = self.planes
+            self.planes = [alignment.exposed(alignment.moved(luma, self.scale))]
+            self.planes += [alignment.moved(plane, self.scale / 2) for plane in (u, v)]
+            self.alignment = None
+        x, y, width, height = cv2.boundingRect(hidden)
+        for learned, plane in zip(self.planes, frame.planes, strict=True):
+            down, across = learned.shape[0] / hidden.shape[0], learned.shape[1] / hidden.shape[1]
+            region = learned[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
+            kept = region.copy()
+            cv2.addWeighted(learned, 1 - weight, plane, weight, 0, learned)
+            if kept.size:
+                keep = cv2.resize(hidden[y : y + height, x : x + width], kept.shape[::-1], interpolation=cv2.INTER_NEAREST)
+                cv2.copyTo(kept, keep, region)
+        self._thumbnail = self._expected = thumbnail(self.planes[0])

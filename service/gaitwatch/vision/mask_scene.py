@@ -1,0 +1,82 @@
+"""A scene of masks that someone else has cut, with the specks and split bodies that such masks have."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaitwatch.arrays import Floats, Image
+from gaitwatch.video.frame import Frame
+from gaitwatch.vision.box import Box
+from gaitwatch.vision.sampling import resample_smoothly
+from gaitwatch.vision.scene import Layers
+from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
+
+MAX_PIECES = 40
+SPECK_SHARE = 0.015  # of the body's area
+STRAY_SHARE = 0.2  # of the largest body's area: less is clutter
+MAX_SPLIT = 0.35  # of the height, between a body and a piece above or below it
+SIDE_REACH = 0.12
+MAX_SLENDERNESS = 6.5  # height over width
+
+
+@dataclass
+class Body:
+    pieces: list[Floats]
+    box: Box
+    area: float
+
+    def absorb(self, piece: Floats, box: Box, area: float) -> bool:
+        left, top = min(self.box.x, box.x), min(self.box.y, box.y)
+        joint = Box(left, top, max(self.box.right, box.right) - left, max(self.box.bottom, box.bottom) - top)
+        beside = abs(box.centre_x - self.box.centre_x) < self.box.w / 2 + SIDE_REACH * joint.h
+        split = joint.h - self.box.h - box.h
+        # The smaller a piece, the nearer it must be to count as a head or a foot.
+        near = split < MAX_SPLIT * joint.h * min(1.0, 6 * area / self.area) and joint.h < MAX_SLENDERNESS * joint.w
+        if not (beside and near):
+            return False
+        if area > SPECK_SHARE * self.area:
+            self.pieces.append(piece)
+            self.box, self.area = joint, self.area + area
+        return True
+
+
+class MaskScene:
+    presegmented = True
+
+    def observe(self, frame: Frame, people: Image) -> Image:
+        self._mask, self._bodies = frame.luma, _bodies(frame.luma)
+        motion = np.zeros_like(people)
+        for body in self._bodies:
+            motion[body.box.scaled(people.shape[1] / frame.size[0]).slices()] = 255
+        return motion
+
+    def cut(self, guess: Guess) -> Layers:
+        nothing = np.zeros(WINDOW_SIZE[::-1], np.uint8)
+        body = max(self._bodies, key=lambda body: body.box.iou(guess.box()), default=None)
+        if body is None or not body.box.shared_area(guess.box()):
+            return Layers(Window.around(guess), nothing, nothing, [])
+        rows, columns = body.box.slices()
+        own = np.zeros_like(self._mask[rows, columns])
+        cv2.drawContours(own, body.pieces, -1, 255, cv2.FILLED, offset=(-columns.start, -rows.start))
+        own &= self._mask[rows, columns]
+        moments = cv2.moments(own)
+        window = Window.around(Guess(columns.start + moments["m10"] / moments["m00"], body.box.centre_y, body.box.h))
+        to_own = window.to_frame()
+        to_own[:2, 2] -= columns.start, rows.start
+        return Layers(window, resample_smoothly(own, to_own, WINDOW_SIZE), nothing, [])
+
+    def learn(self, motion: Image, people: Image) -> None:
+        """Ready-made masks have no background."""
+
+
+def _bodies(mask: Image) -> list[Body]:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    pieces = sorted(((cv2.contourArea(each) + 1, each) for each in contours), key=lambda piece: -piece[0])
+    bodies: list[Body] = []
+    for area, piece in pieces[:MAX_PIECES]:
+        box = Box(*cv2.boundingRect(piece))
+        if not any(body.absorb(piece, box, area) for body in bodies):
+            bodies.append(Body([piece], box, area))
+    upright = [body for body in bodies if body.box.h > body.box.w]
+    return [body for body in upright if body.area > STRAY_SHARE * max(each.area for each in upright)]

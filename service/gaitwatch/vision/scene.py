@@ -1,0 +1,69 @@
+"""What the tracker looks at, and the usual kind: video, from which a network cuts people out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from gaitwatch.arrays import Image
+from gaitwatch.video.frame import Frame
+from gaitwatch.vision.background import Background
+from gaitwatch.vision.sampling import resample, resample_smoothly
+from gaitwatch.vision.window import COLUMNS, ROWS, WINDOW_SIZE, Guess, Window
+from gaitwatch.weights import network
+
+
+
+class Layers(NamedTuple):
+    """A window's contents, each (ROWS, COLUMNS)."""
+
+    window: Window
+    person: Image
+    others: Image
+    picture: Sequence[Image]
+
+
+class Scene(Protocol):
+    presegmented: bool
+
+    def observe(self, frame: Frame, people: Image) -> Image:
+        """Take the next frame, and return its thumbnail motion mask."""
+
+    def cut(self, guess: Guess) -> Layers:
+        """The person at or near `guess`."""
+
+    def learn(self, motion: Image, people: Image) -> None:
+        """Finish the frame, now that everyone in it is known."""
+
+
+class FilmedScene:
+    presegmented = False
+
+    def __init__(self, background: Background) -> None:
+        self.background = background
+        self._network = network("silhouette")
+
+    def observe(self, frame: Frame, people: Image) -> Image:
+        self._frame = frame
+        return self.background.motion(frame, people)
+
+    def cut(self, guess: Guess) -> Layers:
+        window = Window.around(guess)
+        to_frame = to_background = window.to_frame()
+        if alignment := self.background.alignment:
+            to_background = alignment.placement(self.background.scale) @ to_frame
+        stack = np.empty((1, 6, ROWS, COLUMNS), np.uint8)
+        for first, planes, to_source in ((0, self._frame.planes, to_frame), (3, self.background.planes, to_background)):
+            stack[0, first] = resample_smoothly(planes[0], to_source, WINDOW_SIZE)
+            stack[0, first + 1] = resample(planes[1], to_source / 2, WINDOW_SIZE)
+            stack[0, first + 2] = resample(planes[2], to_source / 2, WINDOW_SIZE)
+        if alignment:
+            stack[0, 3] = alignment.exposed(stack[0, 3])
+            stack[0, 3:] *= stack[0, 1] > 0  # the frame's edge is the edge of both pictures
+        person, others = self._network.run(None, {"input": stack})[0][0]
+        return Layers(window, person, others, list(stack[0, :3]))
+
+    def learn(self, motion: Image, people: Image) -> None:
+        self.background.update(self._frame, motion, people)
+
+

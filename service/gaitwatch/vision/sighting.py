@@ -1,0 +1,121 @@
+"""Finds one person near a guessed position, and judges what was found."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gaitwatch.arrays import Floats, Image
+from gaitwatch.vision.box import Box
+from gaitwatch.vision.scene import Layers, Scene
+from gaitwatch.vision.silhouette import Flaw, Silhouette
+from gaitwatch.vision.thumbnail import JOINING_KERNEL
+from gaitwatch.vision.window import COLUMNS, PERSON_ROWS, ROWS, Guess
+
+MIN_AREA_PX = 60  # of the window
+MIN_FRAGMENT_SHARE = 0.12  # of the largest piece
+MIN_HEIGHT_PX = 36  # of the frame: below this, legs are two pixels wide
+MIN_TRACKED_HEIGHT_PX = 14
+EDGE_CONTACT = 0.07  # of the height: a toe or a tuft of hair may touch the frame's edge
+SIDE_CONTACT = 0.04
+HEIGHT_PER_WIDTH = 2.6  # a guess, for someone whose head or feet are out of view
+MERGED_CONTACT = 0.05  # of the person's area that touches another mover
+CONTACT_KERNEL = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    silhouette: Silhouette
+    place: Guess
+    confidence: float  # 0 to 1: the mask's mean where it is set
+    settled: bool  # the person sat well in the window
+    layers: Layers
+
+    def colours(self) -> Floats:
+        """Mean YUV of the upper and the lower body, to tell people apart after they cross."""
+        solid = cv2.compare(self.layers.person, 200, cv2.CMP_GT)
+        bands = (slice(ROWS // 5, ROWS // 2), slice(ROWS * 3 // 5, ROWS * 7 // 8))
+        return np.array([cv2.mean(plane[band], solid[band])[0] for plane in self.layers.picture for band in bands])
+
+
+def look(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], tries: int) -> Sighting | None:
+    """Cut a window at `guess`, and again at what it shows, until the person sits well in it."""
+    sighting = None
+    for _ in range(tries):
+        sighting = _sight(scene, guess, time_s, frame_size)
+        if sighting is None or sighting.settled:
+            break
+        guess = sighting.place
+    return sighting
+
+
+def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int]) -> Sighting | None:
+    layers = scene.cut(guess)
+    window = layers.window
+    solid = cv2.compare(layers.person, 127, cv2.CMP_GT)
+    if cv2.countNonZero(solid) < MIN_AREA_PX:
+        return None
+    if not scene.presegmented:
+        solid = _without_specks(solid)
+    left, top, columns, rows = cv2.boundingRect(solid)
+    pixel = window.pixel
+    box = Box(window.left + left * pixel, window.top + top * pixel, columns * pixel, rows * pixel)
+    if box.h < MIN_TRACKED_HEIGHT_PX / 2:
+        return None
+    crop = np.s_[top : top + rows, left : left + columns]
+    cut_top, cut_bottom, cut_side = _cut_edges(solid[crop], box, frame_size)
+    if scene.presegmented and box.y < 1.5 * pixel and box.bottom > frame_size[1] - 1.5 * pixel:
+        cut_top = cut_bottom = cut_side = False  # already cropped to the person
+
+    height, centre_y = box.h, box.centre_y
+    if cut_top or cut_bottom:
+        height = max(height, min(HEIGHT_PER_WIDTH * box.w, 2.5 * height, 1.5 * frame_size[1]))
+        centre_y += (height - box.h) / 2 * (cut_bottom - cut_top)
+    overflows = top == 0 or top + rows == ROWS
+    if overflows:
+        centre_y += 0.1 * height * ((top + rows == ROWS) - (top == 0))
+        height = min(height * 1.2, 1.5 * frame_size[1])
+    moments = cv2.moments(solid, binaryImage=True)
+    centre_x = window.left + (moments["m10"] / moments["m00"] + 0.5) * pixel
+    place = Guess(centre_x, centre_y, max(height, MIN_TRACKED_HEIGHT_PX))
+
+    flaw = None
+    if cut_top or cut_bottom or cut_side or overflows:
+        flaw = Flaw.CUT
+    elif _contact(solid, layers.others) > MERGED_CONTACT * moments["m00"]:
+        flaw = Flaw.MERGED
+    elif box.h < MIN_HEIGHT_PX:
+        flaw = Flaw.TINY
+    confidence = cv2.mean(layers.person, solid)[0] / 255
+    settled = window.guess.is_near(place) and not overflows and left > 0 and left + columns < COLUMNS
+    return Sighting(Silhouette(time_s, box, layers.person[crop].copy(), flaw), place, confidence, settled, layers)
+
+
+def _without_specks(solid: Image) -> Image:
+    contours, _ = cv2.findContours(cv2.dilate(solid, JOINING_KERNEL), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(contours) > 1:
+        areas = [cv2.contourArea(contour) for contour in contours]
+        specks = [each for each, area in zip(contours, areas, strict=True) if area < MIN_FRAGMENT_SHARE * max(areas)]
+        cv2.drawContours(solid, specks, -1, 0, cv2.FILLED)
+    return solid
+
+
+def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[bool, bool, bool]:
+    """Whether the frame's top, bottom or sides cut the outline."""
+    reach = max(1.0, 1.2 * box.h / len(solid))
+
+    def cuts(distance: float, rim: Image, contact: float) -> bool:
+        return distance < reach and int(np.count_nonzero(rim.any(axis=0))) > contact * PERSON_ROWS
+
+    width, height = frame_size
+    return (
+        cuts(box.y, solid[:2], 1.6 * EDGE_CONTACT),
+        cuts(height - box.bottom, solid[-2:], 3 * EDGE_CONTACT) or cuts(height - box.bottom, solid[-2:], 0) and box.h < 1.5 * box.w,
+        cuts(box.x, solid.T[:2], 3 * SIDE_CONTACT) or cuts(width - box.right, solid.T[-2:], 3 * SIDE_CONTACT),
+    )
+
+
+def _contact(solid: Image, others: Image) -> int:
+    if others.max() <= 127:
+        return 0
+    return cv2.countNonZero(cv2.dilate(cv2.compare(others, 127, cv2.CMP_GT), CONTACT_KERNEL) & solid)

@@ -1,0 +1,34 @@
+"""The small luma image on which motion is found."""
+
+import cv2
+import numpy as np
+
+from gaitwatch.arrays import Image
+from gaitwatch.vision.box import Box
+
+PIXELS = 192 * 144
+MIN_BLOB_ROWS = 6
+# Joins a head, a torso and legs that camouflage has split.
+JOINING_KERNEL = np.ones((9, 3), np.uint8)
+
+
+def thumbnail_size(width: int, height: int) -> tuple[int, int]:
+    scale = min((PIXELS / (width * height)) ** 0.5, 1)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
+
+
+def thumbnail(luma: Image) -> Image:
+    width, height = size = thumbnail_size(luma.shape[1], luma.shape[0])
+    if luma.shape[1] > 2 * width:
+        luma = cv2.resize(luma, (2 * width, 2 * height))
+    return cv2.GaussianBlur(cv2.resize(luma, size), (3, 3), 0)
+
+
+def blobs(mask: Image) -> list[Box]:
+    """Boxes of the connected regions that could be a person or part of one, largest first."""
+    if cv2.countNonZero(mask) < 2 * MIN_BLOB_ROWS:
+        return []
+    joined = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, JOINING_KERNEL)
+    contours, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = [Box(*cv2.boundingRect(contour)) for contour in contours]
+    return sorted((box for box in boxes if box.h >= MIN_BLOB_ROWS and box.w > 1), key=lambda box: -box.area)

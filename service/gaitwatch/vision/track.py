@@ -1,0 +1,68 @@
+"""One person followed across frames."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaitwatch.arrays import Floats
+from gaitwatch.vision.sighting import Sighting
+from gaitwatch.vision.silhouette import Flaw
+from gaitwatch.vision.window import Guess
+
+VELOCITY_SMOOTHING_S = 0.25
+HEIGHT_SMOOTHING_S = 0.12
+COLOUR_SMOOTHING = 0.2
+COLOUR_EVERY_S = 0.25
+MAX_SPEED = 3.0  # heights per second
+STEP_AWAY = 0.3  # heights from where a person last stood before they count as having moved
+
+
+class Track:
+    def __init__(self, number: int, sighting: Sighting) -> None:
+        self.number = number
+        self.sighting: Sighting | None = sighting  # in the present frame
+        self.last = sighting
+        self.place = self._stood = sighting.place
+        self.born_s = self.seen_s = self.moved_s = sighting.silhouette.time_s
+        self.colours: Floats | None = None
+        self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
+        self._velocity = np.zeros(2)
+        self._coloured_s = -np.inf
+
+    def predict(self, time_s: float) -> Guess:
+        x, y = (self._velocity * (time_s - self.seen_s)).tolist()
+        return Guess(self.place.centre_x + x, self.place.centre_y + y, self.place.height)
+
+    def confirm(self, sighting: Sighting) -> None:
+        time_s, place = sighting.silhouette.time_s, sighting.place
+        elapsed_s = time_s - self.seen_s
+        if elapsed_s > 0:
+            limit = MAX_SPEED * place.height
+            velocity = (np.subtract(place[:2], self.place[:2]) / elapsed_s).clip(-limit, limit)
+            # Someone else's outline pulls at a merged one, so its pace is trusted less.
+            inertia_s = VELOCITY_SMOOTHING_S * (4 if sighting.silhouette.flaw is Flaw.MERGED else 1)
+            inertia_s = min(inertia_s, self.seen_s - self.born_s + elapsed_s)
+            self._velocity += (velocity - self._velocity) * elapsed_s / (elapsed_s + inertia_s)
+        share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + HEIGHT_SMOOTHING_S)
+        self.place = place._replace(height=self.place.height + share * (place.height - self.place.height))
+        self.seen_s, self.last = time_s, sighting
+        if np.abs(np.subtract(place, self._stood) * (1, 1, 3)).max() > STEP_AWAY * place.height:
+            self._stood, self.moved_s = place, time_s
+
+    def mark_merged(self, other: "Track") -> None:
+        self.crossed.setdefault(other.number, other.colours)
+        if self.sighting:
+            self.sighting = replace(self.sighting, silhouette=replace(self.sighting.silhouette, flaw=Flaw.MERGED))
+
+    def remember_colours(self, sighting: Sighting) -> None:
+        if self.seen_s - self._coloured_s >= COLOUR_EVERY_S:
+            self._coloured_s, colours = self.seen_s, sighting.colours()
+            self.colours = colours if self.colours is None else self.colours + COLOUR_SMOOTHING * (colours - self.colours)
+
+    def is_surely_itself(self, sighting: Sighting) -> bool:
+        """After a crossing: do the clothes look far more like this track's than like any it met?"""
+        if self.colours is None or not len(self.colours):
+            return False
+        colours = sighting.colours()
+        own = np.linalg.norm(colours - self.colours)
+        return all(theirs is not None and 2 * own < np.linalg.norm(colours - theirs) for theirs in self.crossed.values())

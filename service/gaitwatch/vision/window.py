@@ -1,0 +1,48 @@
+"""The fixed-size window in which a person's mask is cut."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gaitwatch.arrays import Floats
+from gaitwatch.vision.box import Box
+
+ROWS, COLUMNS = 96, 64
+WINDOW_SIZE = (COLUMNS, ROWS)
+PERSON_ROWS = 82  # leaves room for a long stride and for error in the predicted position
+MAX_OFF_CENTRE = 0.12  # of the height, before the window is cut again
+MAX_SCALE_ERROR = 1.16
+
+
+class Guess(NamedTuple):
+    """Where a whole person is thought to stand, also if part of them is out of view."""
+
+    centre_x: float
+    centre_y: float
+    height: float
+
+    def box(self) -> Box:
+        return Box(self.centre_x - self.height / 6, self.centre_y - self.height / 2, self.height / 3, self.height)
+
+    def is_near(self, other: "Guess") -> bool:
+        shift = max(abs(self.centre_x - other.centre_x), 1.5 * abs(self.centre_y - other.centre_y))
+        ratio = max(self.height / other.height, other.height / self.height)
+        return shift < MAX_OFF_CENTRE * self.height and ratio < MAX_SCALE_ERROR
+
+
+class Window(NamedTuple):
+    """Where the window lies in a frame, in pixels."""
+
+    guess: Guess
+    left: float
+    top: float
+    pixel: float  # frame pixels per window pixel
+
+    @classmethod
+    def around(cls, guess: Guess) -> Self:
+        pixel = guess.height / PERSON_ROWS
+        return cls(guess, guess.centre_x - pixel * COLUMNS / 2, guess.centre_y - pixel * ROWS / 2, pixel)
+
+    def to_frame(self) -> Floats:
+        """The 3×3 map from window to frame coordinates, with pixel edges at whole numbers."""
+        return np.array([[self.pixel, 0, self.left], [0, self.pixel, self.top], [0, 0, 1]])
