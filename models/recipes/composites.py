@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gaitwatch.arrays import Floats, Image
+from gaitwatch.arrays import Floats, Image, above
 from gaitwatch.synthetic import textures
 from gaitwatch.synthetic.camera import Camera, Figure, floor_shadow
 from gaitwatch.synthetic.figure import Material
@@ -40,7 +40,7 @@ class Compositor:
         kind = rng.random()
 
         if kind < 0.84:
-            company = [self._beside(camera, tracked) for _ in range(rng.choice(3, p=[0.72, 0.23, 0.05]))]
+            company = [self._beside(camera, tracked) for _ in range(rng.choice(3, p=[0.68, 0.26, 0.06]))]
             palette = self._palette(empty)
             for viewpoint in sorted([camera, *company], key=lambda each: each.centre_px[1] + each.stature_px / 2):
                 if viewpoint is camera:
@@ -90,10 +90,11 @@ class Compositor:
     def _camera(self, tracked: bool) -> Camera:
         """A tracked person fills the window as planned; a first guess from a motion blob may be far off."""
         rng = self.rng
-        scale = np.exp(rng.normal(0, 0.05) if tracked else rng.uniform(-0.6, 0.75))
+        # With less spread the network learns to fill the window, and grows into shadows and neighbours.
+        scale = np.exp(rng.normal(-0.03, rng.choice([0.05, 0.15])) if tracked else rng.uniform(-0.65, 0.7))
         elevation = rng.uniform(-3, 12) if rng.random() < 0.6 else rng.uniform(10, 40)
         stature = PERSON_ROWS * OVERSAMPLING * scale / np.cos(np.radians(elevation)) ** 0.7
-        spread = (7, 4) if tracked else (17, 10 + 45 * abs(scale - 1))
+        spread = (7, 4 + 70 * abs(scale - 1)) if tracked else (17, 10 + 45 * abs(scale - 1))
         x, y = np.array(SHAPE[::-1]) / 2 + rng.normal(size=2) * spread
         return Camera(rng.uniform(2, 10), elevation, stature, (x, y))
 
@@ -103,9 +104,10 @@ class Compositor:
         off_centre = camera.centre_px[0] - SHAPE[1] / 2
         x = SHAPE[1] / 2 + rng.choice([-1, 1]) * (gap + abs(off_centre) * (nearest > 0))
         y = camera.centre_px[1] + camera.stature_px * rng.normal(0, 0.04 + camera.elevation_deg / 90)
-        if rng.random() < 0.15:  # in line with the person, higher or lower in the picture
-            x = camera.centre_px[0] + rng.normal(0, 15)
-            y = camera.centre_px[1] + rng.choice([-1, 1]) * rng.uniform(0.45, 1) * camera.stature_px
+        if rng.random() < 0.3:  # in line with the person, and farther from the window's middle
+            x = camera.centre_px[0] + rng.normal(0, 0.13) * camera.stature_px
+            y = SHAPE[0] / 2 + rng.choice([-1, 1]) * rng.uniform(0.4, 1) * camera.stature_px
+            y += np.sign(y - SHAPE[0] / 2) * abs(camera.centre_px[1] - SHAPE[0] / 2)
         return replace(camera, centre_px=(x, y), stature_px=camera.stature_px * rng.uniform(0.8, 1.15))
 
     def _palette(self, scene: Floats) -> Floats:
@@ -149,7 +151,7 @@ class Compositor:
             grid = np.indices(SHAPE, dtype=np.float32)[::-1]
             wobble = [axis + rng.uniform(0.3, 1.1) * self._patch(self.blotches) for axis in grid]
             materials = cv2.remap(materials, wobble[0], wobble[1], cv2.INTER_NEAREST)
-        mask = cv2.compare(materials, 0, cv2.CMP_GT)
+        mask = above(materials, 0)
         self._add_shadows(scene, figure, points, camera, mask)
 
         paint = cv2.LUT(cv2.merge([materials] * 3), palette[None])
@@ -162,11 +164,8 @@ class Compositor:
             stripes = np.sin(np.arange(SHAPE[0]) * rng.uniform(0.05, 0.8) + rng.uniform(0, 6))[:, None] > 0.6
             pattern = stripes if rng.random() < 0.4 else self._patch(self.blotches) > rng.uniform(0.2, 1.3)
             paint[printed & pattern] = textures.colour(rng)
-        if rng.random() < 0.12:  # a polished floor
-            feet = int(np.clip(camera.centre_px[1] + camera.stature_px * 0.48, SHAPE[0] / 2 + 1, SHAPE[0] - 1))
-            rows = slice(feet, 2 * feet - SHAPE[0], -1)
-            gloss = cv2.blur(mask[rows], (7, 7))[..., None] / 255 * rng.uniform(0.1, 0.45)
-            scene[feet:] += gloss * (palette[Material.LEFT_LEG] - scene[feet:])
+        if rng.random() < 0.25:
+            self._add_reflection(scene, figure, points, camera, palette[Material.LEFT_LEG])
         smear = (int(rng.choice([1, 1, 3, 5])), 1)
         cover = cv2.blur(mask, smear).astype(np.float32) / 255
         scene *= cv2.merge([1 - cover] * 3)
@@ -183,6 +182,13 @@ class Compositor:
             x, y = np.array(SHAPE[::-1]) / 2 * (1 - scale) + rng.normal((0, 4), (26, 10))
             on_wall = cv2.warpAffine(mask, np.array([[scale, 0, x], [0, scale, y]]), SHAPE[::-1])
             self._darken(scene, on_wall, np.exp(rng.uniform(0.5, 2.7)))
+
+    def _add_reflection(self, scene: Floats, figure: Figure, points: Floats, camera: Camera, colour: Floats) -> None:
+        """The legs again, upside down in a polished floor."""
+        rng = self.rng
+        blur = (int(rng.integers(2, 9)), int(rng.integers(4, 18)))
+        mirrored = cv2.blur(self._outline(figure, points * (1, -1, 1), camera), blur) * np.float32(1 / 255)
+        scene += cv2.merge([mirrored * rng.uniform(0.15, 0.65)] * 3) * (colour * (rng.uniform(0.3, 1), 1, 1) - scene)
 
     def _outline(self, figure: Figure, points: Floats, camera: Camera) -> Image:
         outline = np.zeros(SHAPE, np.uint8)
@@ -273,8 +279,8 @@ class Compositor:
 
     def _cut_at_frame_edge(self, planes: Image) -> None:
         rng = self.rng
-        rows, columns = rng.integers(1, ROWS * 0.55), rng.integers(1, COLUMNS * 0.6)
-        if rng.random() < 0.5:
+        rows, columns = rng.integers(1, ROWS * 0.8), rng.integers(1, COLUMNS * 0.6)
+        if rng.random() < 0.4:
             rows = rng.integers(1, 10)
         for outside in (np.s_[:rows], np.s_[-rows:], np.s_[:, :columns], np.s_[:, -columns:]):
             if rng.random() < 0.07:

@@ -74,7 +74,7 @@ def render_shard(seed: int) -> Image:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shards", type=int, default=16)
-    parser.add_argument("--steps", type=int, default=30000)
+    parser.add_argument("--steps", type=int, default=28000)
     parser.add_argument("--cache", type=Path, default=Path(".cache/silhouette"))
     parser.add_argument("--out", type=Path, default=FOLDER / "silhouette.onnx")
     options = parser.parse_args()

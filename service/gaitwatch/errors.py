@@ -11,3 +11,11 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class NotFoundError(InputError):
+    """The named thing does not exist."""
+
+
+class ConflictError(InputError):
+    """The request is sound, but not in the present state."""

@@ -15,8 +15,3 @@ def normalise(mask: Image) -> Image:
     pixel = len(mask) / ROWS
     left = moments["m10"] / max(moments["m00"], 1) + 0.5 - pixel * COLUMNS / 2
     return resample_smoothly(mask, np.array([[pixel, 0, left], [0, pixel, 0]]), (COLUMNS, ROWS))
-
-
-def cropped(mask: Image) -> Image:
-    left, top, columns, rows = cv2.boundingRect(cv2.compare(mask, 127, cv2.CMP_GT))
-    return mask[top : top + rows, left : left + columns] if rows else mask

@@ -16,6 +16,7 @@ PERIODS_S = np.geomspace(0.56, 1.8, 100)
 # From the front the signal is faint, and beyond these bounds a step's echo or slow drift wins.
 FRONTAL_PERIODS_S = PERIODS_S[(PERIODS_S > 0.68) & (PERIODS_S < 1.6)]
 LOCAL_TEMPO = np.geomspace(0.86, 1.16, 25)  # how far one cycle's period may differ from its walk's
+USUAL_PERIOD_S, PERIOD_SPREAD = 1.05, 0.4  # a log-normal prior, used only to choose between peaks
 MIN_FRAMES = 6
 SIDEWAYS_AMPLITUDE = 0.011  # heights of leg spread; below it the legs swing towards the camera
 SIDEWAYS_FIT = 0.5
@@ -55,7 +56,9 @@ def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bo
     overlaps = waves @ signal
     weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 0.01 * np.eye(2), overlaps[..., None])[..., 0]
     fits = (weights * overlaps).sum(axis=1) / (signal @ signal + 1e-12)
-    best = int(fits.argmax())
+    # From an angle, one step looks wider than the next, which also fits twice the period.
+    is_peak = (fits >= np.append(fits[1:], 0)) & (fits >= np.append(0, fits[:-1]))
+    best = int((fits * is_peak * np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)).argmax())
     cosine, sine = weights[best]
     origin_s = middle_s + np.arctan2(sine, cosine) / (2 * np.pi * beats) * periods_s[best]
     return Rhythm(float(periods_s[best]), float(origin_s), float(np.hypot(cosine, sine)), float(fits[best]), sideways)

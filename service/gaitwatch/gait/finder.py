@@ -17,11 +17,11 @@ GLIMPSE_S = 0.25
 class WalkFinder:
     def __init__(self, track: int, frame_size: tuple[int, int], must_travel: bool, provisional: bool) -> None:
         self._track, self._frame_size, self._provisional = track, frame_size, provisional
-        self._stretch = Stretch(must_travel)
+        self._stretch = Stretch(frame_size[0], must_travel)
         self._time_s: float | None = None
         self._reviewed_s = self._unused_since_s = self._next_provisional_s = 0.0
         self._lost_ms: Counter[Reason] = Counter()  # since `_unused_since_s`
-        self._has_walked = False
+        self.has_reported = False
 
     def add(self, time_s: float, silhouette: Silhouette | None) -> Iterator[Walk | Skipped]:
         if self._time_s is None:
@@ -42,7 +42,7 @@ class WalkFinder:
 
     def close(self) -> Iterator[Walk | Skipped]:
         yield from self._finish(len(self._stretch.silhouettes))
-        yield from self._report_unused(self._time_s or 0.0, WORTH_REPORTING_S if self._has_walked else GLIMPSE_S)
+        yield from self._report_unused(self._time_s or 0.0, WORTH_REPORTING_S if self.has_reported else GLIMPSE_S)
 
     def _review(self, time_s: float) -> Iterator[Walk | Skipped]:
         stretch = self._stretch
@@ -67,7 +67,7 @@ class WalkFinder:
             return
         walk = Walk(self._track, cycles, self._frame_size)
         yield from self._report_unused(walk.start_s, WORTH_REPORTING_S)
-        self._unused_since_s, self._has_walked = walk.end_s, True
+        self._unused_since_s, self.has_reported = walk.end_s, True
         yield walk
 
     def _lose(self, reason: Reason, duration_s: float) -> None:
@@ -77,6 +77,7 @@ class WalkFinder:
 
     def _report_unused(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
         if self._lost_ms and until_s - self._unused_since_s >= at_least_s:
+            self.has_reported = True
             yield Skipped(self._unused_since_s, until_s, self._lost_ms.most_common(1)[0][0], self._track)
         self._lost_ms.clear()
         self._unused_since_s = until_s

@@ -26,14 +26,10 @@ class AlignedCycle(NamedTuple):
 
     @classmethod
     def of(cls, cycle: Cycle) -> Self:
-        canvases = np.array([normalise(silhouette.mask) for silhouette in cycle.silhouettes])
-        times_s, across = travel.times(cycle.silhouettes), float(travel.velocity(cycle.silhouettes)[0])
-        follows_walker = cycle.sideways and abs(across) < SIDEWAYS_SPEED / 3
-        if (knee_lead(canvases) if follows_walker else across) < 0:
-            canvases = canvases[..., ::-1]
+        canvases = _canvases(cycle)[..., :: -1 if faces_left(cycle) else 1]
+        times_s = travel.times(cycle.silhouettes)
         rhythm = fit_rhythm(times_s, canvases, np.array([cycle.period_s]), cycle.sideways)
-        stride = 0.0 if follows_walker else abs(across) * cycle.period_s
-        return cls(canvases, rhythm.phases(times_s), cycle.period_s, stride)
+        return cls(canvases, rhythm.phases(times_s), cycle.period_s, abs(_speed_across(cycle)) * cycle.period_s)
 
     def harmonics(self) -> Floats:
         """(CHANNELS, rows, columns): the mean from 0 to 1; the cosine and sine parts at the step rate
@@ -44,3 +40,17 @@ class AlignedCycle(NamedTuple):
         fitting = np.linalg.solve(design.T @ design + RIDGE * np.diag([0] + [1] * waves.shape[1]), design.T)
         images = np.tensordot((fitting / 255).astype(np.float32), self.canvases.astype(np.float32), axes=1)
         return np.concatenate([images[:-2], np.hypot(images[-2], images[-1])[None]])
+
+
+def faces_left(cycle: Cycle) -> bool:
+    return (_speed_across(cycle) or knee_lead(_canvases(cycle))) < 0
+
+
+def _speed_across(cycle: Cycle) -> float:
+    """0 for masks that stay centred on the walker."""
+    speed = float(travel.velocity(cycle.silhouettes)[0])
+    return 0.0 if cycle.sideways and abs(speed) < SIDEWAYS_SPEED / 3 else speed
+
+
+def _canvases(cycle: Cycle) -> Image:
+    return np.array([normalise(silhouette.mask) for silhouette in cycle.silhouettes])

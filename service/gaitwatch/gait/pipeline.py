@@ -27,6 +27,7 @@ class Pipeline:
         self._numbers = count(1)
         self._finders: dict[int, WalkFinder] = {}
         self._time_s = -1.0
+        self.people = 0  # tracks that lasted
 
     def feed(self, frame: Frame) -> list[Walk | Skipped]:
         if frame.time_s - self._time_s < MIN_INTERVAL_S:
@@ -52,9 +53,15 @@ class Pipeline:
         self.outlines = {}
         return list(self._close(set(self._finders)))
 
+    def forget_scene(self) -> None:
+        """After an outage, the light or the view may be anything."""
+        self.tracker = None
+
     def _close(self, tracks: set[int]) -> Iterator[Walk | Skipped]:
         for track in sorted(tracks):
-            yield from self._finders.pop(track).close()
+            finder = self._finders.pop(track)
+            yield from finder.close()
+            self.people += finder.has_reported
 
     def _scene(self, frame: Frame) -> Scene:
         if len(frame.planes) == 1:

@@ -2,25 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from gaitwatch.gait.pipeline import Pipeline
 from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.frame import Frame
-from gaitwatch.video.masks import DEFAULT_FPS, image_frames, mask_frames
+from gaitwatch.video.masks import image_frames, mask_frames
 from gaitwatch.vision.priming import primed
 from gaitwatch.vision.silhouette import Silhouette
 
 SHORTEST_CLIP_S = 1.2  # one cycle at an ordinary pace
 
 FrameObserver = Callable[[Frame, dict[int, Silhouette | None]], None]
-
-
-class Input(StrEnum):
-    VIDEO = "video"
-    SILHOUETTES = "silhouettes"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.ndimage import median_filter
 
-from gaitwatch.arrays import Image
+from gaitwatch.arrays import Flags, Image
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
 from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, Rhythm, cycle_quality, find_rhythm, split_cycles
@@ -17,16 +17,21 @@ SHORTEST_S = 0.6
 RECENT_S = 0.8  # long enough to average out one step's sway and bounce
 STILL_SPEED = 0.12  # heights per second
 STILL_LEGS = 0.1  # the legs' change from frame to frame, over their area
+MAX_WAVERING = 0.2
+LONE_FRONTAL_QUALITY = 0.6  # one cycle of a faint signal can fit a sinusoid by chance
 TURN_SPEED = 0.25
 TURN_COSINE = 0.2
 HEIGHT_OUTLIER = 0.09  # from the neighbouring frames': a head or feet were lost
-# Walkers switch to a run near 140 steps a minute and 1.25 heights a second.
+SIDE_MARGIN = 0.1  # heights
+AMPLE_S = 1.4
+# Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
 RUNNING_PERIOD_S = 0.76
-BRISK_PERIOD_S, BRISK_SPEED = 0.9, 1.3
+BRISK_PERIOD_S, BRISK_SPEED = 0.95, 1.36
 
 
 @dataclass
 class Stretch:
+    frame_width: int
     must_travel: bool  # ready-made masks may already be centred on the walker
     silhouettes: list[Silhouette] = field(default_factory=list)
     canvases: list[Image] = field(default_factory=list)
@@ -41,7 +46,7 @@ class Stretch:
 
     def take(self, count: int) -> "Stretch":
         """Remove and return the first `count` frames."""
-        head = Stretch(self.must_travel, self.silhouettes[:count], self.canvases[:count])
+        head = Stretch(self.frame_width, self.must_travel, self.silhouettes[:count], self.canvases[:count])
         del self.silhouettes[:count], self.canvases[:count]
         return head
 
@@ -58,7 +63,7 @@ class Stretch:
         if self.duration_s < 1.75 * RECENT_S:
             return None
         recent = self._recent_index()
-        before, now = travel.velocity(self.silhouettes[: recent + 1]), travel.velocity(self.silhouettes[recent:])
+        before, now = (travel.velocity(self.silhouettes[: recent + 1]), travel.velocity(self.silhouettes[recent:]))
         speeds = np.linalg.norm([before, now], axis=1)
         if speeds.min() < TURN_SPEED or before @ now > TURN_COSINE * speeds.prod():
             return None
@@ -68,15 +73,13 @@ class Stretch:
         """The usable cycles, or why there is none."""
         if self.duration_s < SHORTEST_S:
             return Reason.TOO_SHORT
-        heights = np.array([silhouette.box.h for silhouette in self.silhouettes])
-        span = int(len(heights) / self.duration_s * RECENT_S) | 1
-        steady = np.abs(heights / median_filter(heights, span, mode="mirror") - 1) < HEIGHT_OUTLIER
+        steady = self._sound_frames()
         silhouettes = [silhouette for silhouette, keep in zip(self.silhouettes, steady, strict=True) if keep]
         if len(silhouettes) < MIN_FRAMES:
             return Reason.CHOPPY if self.duration_s > 2 * SHORTEST_S else Reason.TOO_SHORT
         times_s, canvases = travel.times(silhouettes), np.array(self.canvases)[steady]
         velocity = travel.velocity(silhouettes)
-        if self.must_travel and np.linalg.norm(velocity) < STILL_SPEED:
+        if self.must_travel and (np.linalg.norm(velocity) < STILL_SPEED or travel.wavering(silhouettes) > MAX_WAVERING):
             return Reason.STANDING
         if np.median(np.diff(times_s)) > 1 / MIN_FRAMES:
             return Reason.CHOPPY
@@ -88,10 +91,20 @@ class Stretch:
             Cycle(silhouettes[frames], own.period_s, own.sideways, cycle_quality(times_s[frames], own))
             for frames, own in found
         ]
-        usable = [cycle for cycle in cycles if cycle.quality >= MIN_QUALITY]
+        needed = MIN_QUALITY if rhythm.sideways or len(cycles) > 1 else LONE_FRONTAL_QUALITY
+        usable = [cycle for cycle in cycles if cycle.quality >= needed]
         if usable and 3 * len(usable) >= len(cycles):
             return usable
         return Reason.APERIODIC if found else Reason.TOO_SHORT
+
+    def _sound_frames(self) -> Flags:
+        """Leaves out outlines of the wrong height and, if enough remain, those that graze the frame's sides."""
+        left, _, widths, heights = np.array([silhouette.box for silhouette in self.silhouettes]).T
+        rate = len(heights) / self.duration_s
+        usual = median_filter(heights, int(rate * RECENT_S) | 1, mode="mirror")
+        sound = np.abs(heights / usual - 1) < HEIGHT_OUTLIER
+        clear = sound & (np.minimum(left, self.frame_width - left - widths) > SIDE_MARGIN * heights)
+        return np.asarray(clear if clear.sum() / rate >= AMPLE_S else sound)
 
     def _recent_index(self) -> int:
         since_s = self.silhouettes[-1].time_s - RECENT_S

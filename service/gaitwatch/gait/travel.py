@@ -25,5 +25,12 @@ def velocity(silhouettes: Sequence[Silhouette]) -> Floats:
     return np.asarray(centred_s @ path(silhouettes) / (centred_s @ centred_s + 1e-9))
 
 
+def wavering(silhouettes: Sequence[Silhouette]) -> float:
+    """How far the path strays from steady progress, as a share of the distance covered."""
+    times_s, places, pace = times(silhouettes), path(silhouettes), velocity(silhouettes)
+    strays = places - times_s[:, None] * pace
+    return float(np.linalg.norm(strays.std(axis=0)) / (np.linalg.norm(pace) * np.ptp(times_s) + 1e-9))
+
+
 def times(silhouettes: Sequence[Silhouette]) -> Floats:
     return np.array([silhouette.time_s for silhouette in silhouettes])

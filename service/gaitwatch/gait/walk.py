@@ -43,10 +43,6 @@ class Walk:
     def quality(self) -> float:
         return fmean(cycle.quality for cycle in self.cycles)
 
-    def is_beside(self, other: "Walk") -> bool:
-        """Whether the two were in view at once, and so are two people."""
-        return self.track != other.track and self.start_s < other.end_s and other.start_s < self.end_s
-
 
 class Reason(StrEnum):
     NOBODY = "nobody_walking"

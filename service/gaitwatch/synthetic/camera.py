@@ -58,8 +58,7 @@ class Figure:
         sin, cos = np.sin(np.radians(heading_deg)), np.cos(np.radians(heading_deg))
         ends = np.cumsum([piece.points.shape[1] for piece in pieces])
         spans = [
-            (piece.material, slice(end - piece.points.shape[1], end))
-            for piece, end in zip(pieces, ends, strict=True)
+            (piece.material, slice(end - piece.points.shape[1], end)) for piece, end in zip(pieces, ends, strict=True)
         ]
         return cls(points @ np.array([[cos, 0, sin], [0, 1, 0], [sin, 0, -cos]]), spans)
 
@@ -88,7 +87,7 @@ def floor_shadow(points: Floats, reach_x: float, reach_z: float) -> Floats:
 
 
 def _fixed_point(projected: Floats) -> Floats:
-    return np.rint(projected[:, :2] * 2**SUBPIXEL_BITS).astype(np.int32)
+    return np.asarray(np.rint(projected[:, :2] * 2**SUBPIXEL_BITS), np.int32)
 
 
 def _fill(canvas: Image, corners: Floats, value: int) -> None:

@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from gaitwatch.arrays import Floats, Image
+from gaitwatch.arrays import Floats, Image, above
 from gaitwatch.synthetic import textures
 from gaitwatch.synthetic.camera import Camera, Figure, floor_shadow
 from gaitwatch.vision.box import Box
@@ -60,7 +60,7 @@ def outlines(
             figure.paint_mask(mask, camera.project(cast)[:, :2] - corner)
         if faults.blur_px:
             mask = _spoil(mask, faults, field, rng)
-        left, top, width, height = cv2.boundingRect(cv2.compare(mask, 127, cv2.CMP_GT))
+        left, top, width, height = cv2.boundingRect(above(mask))
         box = Box(corner[0] + left, corner[1] + top, width, height)
         silhouettes.append(Silhouette(float(time_s), box, mask[top : top + height, left : left + width]))
     return silhouettes
@@ -75,4 +75,6 @@ def _spoil(mask: Image, faults: MaskFaults, field: Floats, rng: np.random.Genera
     if faults.holes:
         band = np.exp(-(((np.arange(rows, dtype=np.float32) / rows - faults.hole_row) / 0.15) ** 2))
         evidence *= 1 - faults.holes * band[:, None] * np.maximum(noise[::-1] + 0.3, 0)
-    return np.asarray(((evidence - faults.level) * (255 / faults.softness) + 127.5).clip(0, 255) * (evidence > 0.02), np.uint8)
+    return np.asarray(
+        ((evidence - faults.level) * (255 / faults.softness) + 127.5).clip(0, 255) * (evidence > 0.02), np.uint8
+    )

@@ -131,9 +131,7 @@ def _leg(person: Person, side: int, phases: Floats, pelvis: Floats) -> Leg:
     return Leg(hip, knee_point, ankle, under - 0.23 * person.foot * along, ball, toe)
 
 
-def _arm(
-    person: Person, outfit: Outfit, side: int, phases: Floats, neck_base: Floats, twist: Floats
-) -> ArmJoints:
+def _arm(person: Person, outfit: Outfit, side: int, phases: Floats, neck_base: Floats, twist: Floats) -> ArmJoints:
     sign = SIDE_SIGNS[side]
     phases = phases + side * person.step_lag - person.arm_lag
     share, offset, bend = HELD_ARMS.get(outfit.arms[side], (1.0, person.arm_offset, person.elbow_bend))

@@ -9,7 +9,7 @@ import av
 from gaitwatch.errors import InputError
 from gaitwatch.video.decoder import Decoder, check_size
 from gaitwatch.video.frame import Frame
-from gaitwatch.video.source import Source
+from gaitwatch.video.source import Packet, Source
 from gaitwatch.video.timeline import Timeline
 
 # Playlists and concat lists are left out: they would make FFmpeg open other files.
@@ -53,7 +53,7 @@ def clip_frames(path: Path) -> Iterator[Frame]:
             raise InputError("damaged_video", "No frame of the video could be decoded. Export it again.")
 
 
-def _whole_packets(source: Source, file_size: int) -> Iterator[av.Packet | None]:
+def _whole_packets(source: Source, file_size: int) -> Iterator["Packet | None"]:
     index = source.stream.index_entries
     if len(index) and index[-1].pos + index[-1].size > file_size:
         raise _truncated()
@@ -65,10 +65,10 @@ def _whole_packets(source: Source, file_size: int) -> Iterator[av.Packet | None]
     except (av.FFmpegError, OSError):
         raise _truncated() from None
     # Matroska states its length up front, and its reader stops quietly where the file does.
-    alone = len(source.container.streams) == 1
-    if alone and "matroska" in source.container.format.name:
-        if (source.container.duration or 0) / av.time_base > end_s + MISSING_TAIL_S:
-            raise _truncated()
+    container = source.container
+    stated = "matroska" in container.format.name and len(container.streams) == 1
+    if stated and (container.duration or 0) / av.time_base > end_s + MISSING_TAIL_S:
+        raise _truncated()
     yield None
 
 

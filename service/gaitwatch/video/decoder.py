@@ -4,6 +4,7 @@ import av
 
 from gaitwatch.errors import InputError
 from gaitwatch.video.frame import Frame, Presentation
+from gaitwatch.video.source import Packet
 from gaitwatch.video.timeline import Timeline
 
 MAX_PIXELS = 4096 * 3072
@@ -33,7 +34,7 @@ class Decoder:
         self._presentation: Presentation | None = None
         self._smeared = False
 
-    def decode(self, packet: av.Packet | None) -> list[Frame]:
+    def decode(self, packet: "Packet | None") -> list[Frame]:
         """None drains the frames that the decoder still holds."""
         try:
             pictures = self._context.decode(packet)

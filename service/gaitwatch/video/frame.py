@@ -73,4 +73,5 @@ class Presentation:
 
 
 def _view(plane: av.video.plane.VideoPlane) -> Image:
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]
+    pixels: Image = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
+    return pixels.reshape(plane.height, plane.line_size)[:, : plane.width]

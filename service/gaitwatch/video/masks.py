@@ -10,13 +10,13 @@ import numpy as np
 import PIL.Image
 from natsort import natsorted, ns
 
-from gaitwatch.arrays import Image
+from gaitwatch.arrays import above
 from gaitwatch.errors import InputError
+from gaitwatch.inputs import DEFAULT_FPS
 from gaitwatch.video.clip import MAX_DURATION_S, clip_frames
 from gaitwatch.video.decoder import check_size
 from gaitwatch.video.frame import Frame
 
-DEFAULT_FPS = 25.0
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".tif", ".tiff")
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -26,10 +26,10 @@ MAX_IMAGES = 100_000
 def mask_frames(path: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
     """Frames whose luma is 255 on people and 0 elsewhere."""
     if not path.is_dir() and not _is_zip(path):
-        return (Frame(frame.time_s, (_binary(frame.luma, 127),)) for frame in clip_frames(path))
+        return (Frame(frame.time_s, (above(frame.luma),)) for frame in clip_frames(path))
     # Masks come as 0/1 and as 0/255.
     greys = (np.asarray(image.convert("L")) for image in _images(path, fps))
-    return (Frame(index / fps, (_binary(grey, grey.max() // 2),)) for index, grey in enumerate(greys))
+    return (Frame(index / fps, (above(grey, int(grey.max()) // 2),)) for index, grey in enumerate(greys))
 
 
 def image_frames(folder: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
@@ -83,7 +83,3 @@ def _checked(names: list[str], fps: float) -> list[str]:
 def _is_zip(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(2) == b"PK"
-
-
-def _binary(grey: Image, above: int) -> Image:
-    return (grey > above).view(np.uint8) * np.uint8(255)

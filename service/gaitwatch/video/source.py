@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
 from gaitwatch.errors import InputError
+
+Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 
 @dataclass(frozen=True)
@@ -26,5 +28,5 @@ class Source:
             raise InputError("unsupported_codec", "The video's codec is not supported. Use H.264, H.265 or MJPEG.")
         return cls(container, streams[0])
 
-    def packets(self) -> Iterator[av.Packet]:
+    def packets(self) -> Iterator[Packet]:
         return (packet for packet in self.container.demux(self.stream) if packet.size)

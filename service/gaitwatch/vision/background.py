@@ -5,14 +5,17 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from gaitwatch.arrays import Image
+from gaitwatch.arrays import Image, above
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.alignment import Alignment
 from gaitwatch.vision.thumbnail import thumbnail
 
 REFRESH_S = 0.3
 REFRESH_WEIGHT = 0.4  # of the new frame
-ABSORB_AFTER_S = 1.2  # a change that is no person joins the background: ghosts, parked cars, moved chairs
+# A change that is no person joins the background: soon if it is still, like a ghost or a parked car,
+# and late if it keeps moving, like leaves or someone edging into view.
+ABSORB_STILL_S, ABSORB_MOVING_S = 0.9, 6.0
+STIR_KERNEL = np.ones((9, 9), np.uint8)
 MIN_CHANGE_LEVELS = 7
 NOISE_MULTIPLE = 5.0  # of the median change
 UNSETTLED_SHARE = 0.01  # of the picture changed outside people: look for camera movement
@@ -43,12 +46,15 @@ class Background:
         self._thumbnail = self._expected = thumbnail(self.planes[0])
         self.scale = self.planes[0].shape[1] / self._thumbnail.shape[1]  # frame pixels per thumbnail pixel
         self._changed_for_s = np.zeros(self._thumbnail.shape, np.float32)
+        self._still_for_s = np.zeros_like(self._changed_for_s)
+        self._seen = self._seen_before = self._thumbnail
         self._threshold = float(MIN_CHANGE_LEVELS)
         self._refreshed_s = -np.inf
 
     def motion(self, frame: Frame, people: Image) -> Image:
         """A thumbnail mask of what differs from the background. `people` marks where tracked people are."""
-        seen, elsewhere = thumbnail(frame.luma), cv2.bitwise_not(people)
+        self._seen = seen = thumbnail(frame.luma)
+        elsewhere = cv2.bitwise_not(people)
         change = cv2.absdiff(seen, self._expected)
         if self._changed_share(change, elsewhere) > UNSETTLED_SHARE or self._refresh_due(frame):
             change = self._align(seen, change, people, elsewhere)
@@ -58,22 +64,25 @@ class Background:
                 change = cv2.absdiff(seen, self._expected)
             noise = float(np.median(change[::5, ::5]))
             self._threshold = max(MIN_CHANGE_LEVELS, min(NOISE_MULTIPLE * noise, self._threshold + 2))
-        return cv2.compare(change, self._threshold, cv2.CMP_GT)
+        return above(change, self._threshold)
 
     def update(self, frame: Frame, motion: Image, people: Image) -> None:
         if not self._refresh_due(frame):
             return
-        self._changed_for_s += min(frame.time_s - self._refreshed_s, 2 * REFRESH_S)
-        self._changed_for_s[(motion == 0) | (people > 0)] = 0
-        self._refreshed_s = frame.time_s
-        passing = motion * (self._changed_for_s < ABSORB_AFTER_S)
+        elapsed_s = np.float32(min(frame.time_s - self._refreshed_s, 2 * REFRESH_S))
+        stirring = above(cv2.absdiff(self._seen, self._seen_before), 2 * self._threshold)
+        unexplained = motion > people
+        self._changed_for_s = (self._changed_for_s + elapsed_s) * unexplained
+        self._still_for_s = (self._still_for_s + elapsed_s) * (unexplained > cv2.dilate(stirring, STIR_KERNEL))
+        self._refreshed_s, self._seen_before = frame.time_s, self._seen
+        passing = motion * ((self._still_for_s < ABSORB_STILL_S) & (self._changed_for_s < ABSORB_MOVING_S))
         self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, REFRESH_WEIGHT)
 
     def _refresh_due(self, frame: Frame) -> bool:
         return bool(frame.time_s - self._refreshed_s >= REFRESH_S)
 
     def _changed_share(self, change: Image, within: Image) -> float:
-        return cv2.countNonZero(cv2.compare(change, self._threshold, cv2.CMP_GT) & within) / change.size
+        return cv2.countNonZero(cv2.bitwise_and(above(change, self._threshold), within)) / change.size
 
     def _align(self, seen: Image, change: Image, people: Image, elsewhere: Image) -> Image:
         def misfit(difference: Image) -> float:
@@ -99,10 +108,14 @@ class Background:
         x, y, width, height = cv2.boundingRect(hidden)
         for learned, plane in zip(self.planes, frame.planes, strict=True):
             down, across = learned.shape[0] / hidden.shape[0], learned.shape[1] / hidden.shape[1]
-            region = learned[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
+            region = learned[
+                round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)
+            ]
             kept = region.copy()
             cv2.addWeighted(learned, 1 - weight, plane, weight, 0, learned)
             if kept.size:
-                keep = cv2.resize(hidden[y : y + height, x : x + width], kept.shape[::-1], interpolation=cv2.INTER_NEAREST)
+                keep = cv2.resize(
+                    hidden[y : y + height, x : x + width], kept.shape[::-1], interpolation=cv2.INTER_NEAREST
+                )
                 cv2.copyTo(kept, keep, region)
         self._thumbnail = self._expected = thumbnail(self.planes[0])

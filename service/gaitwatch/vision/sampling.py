@@ -8,9 +8,7 @@ INVERSE_LINEAR = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 ALIASING_STEP = 1.6  # source pixels per output pixel above which bilinear sampling skips too many
 
 
-def resample(
-    source: Image, to_source: Floats, size: tuple[int, ...], border: int = cv2.BORDER_CONSTANT
-) -> Image:
+def resample(source: Image, to_source: Floats, size: tuple[int, ...], border: int = cv2.BORDER_CONSTANT) -> Image:
     """`to_source` maps output to source coordinates, both with pixel edges at whole numbers."""
     (a, b, x), (c, d, y) = to_source[:2].tolist()
     # OpenCV puts whole numbers at pixel centres.

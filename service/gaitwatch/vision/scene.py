@@ -13,7 +13,6 @@ from gaitwatch.vision.window import COLUMNS, ROWS, WINDOW_SIZE, Guess, Window
 from gaitwatch.weights import network
 
 
-
 class Layers(NamedTuple):
     """A window's contents, each (ROWS, COLUMNS)."""
 
@@ -65,5 +64,3 @@ class FilmedScene:
 
     def learn(self, motion: Image, people: Image) -> None:
         self.background.update(self._frame, motion, people)
-
-

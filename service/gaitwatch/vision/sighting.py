@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gaitwatch.arrays import Floats, Image
+from gaitwatch.arrays import Floats, Image, above
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.scene import Layers, Scene
 from gaitwatch.vision.silhouette import Flaw, Silhouette
@@ -14,7 +14,7 @@ from gaitwatch.vision.window import COLUMNS, PERSON_ROWS, ROWS, Guess
 
 MIN_AREA_PX = 60  # of the window
 MIN_FRAGMENT_SHARE = 0.12  # of the largest piece
-MIN_HEIGHT_PX = 36  # of the frame: below this, legs are two pixels wide
+MIN_HEIGHT_PX = 42  # of the frame: below this, legs are two pixels wide
 MIN_TRACKED_HEIGHT_PX = 14
 EDGE_CONTACT = 0.07  # of the height: a toe or a tuft of hair may touch the frame's edge
 SIDE_CONTACT = 0.04
@@ -33,7 +33,7 @@ class Sighting:
 
     def colours(self) -> Floats:
         """Mean YUV of the upper and the lower body, to tell people apart after they cross."""
-        solid = cv2.compare(self.layers.person, 200, cv2.CMP_GT)
+        solid = above(self.layers.person, 200)
         bands = (slice(ROWS // 5, ROWS // 2), slice(ROWS * 3 // 5, ROWS * 7 // 8))
         return np.array([cv2.mean(plane[band], solid[band])[0] for plane in self.layers.picture for band in bands])
 
@@ -49,10 +49,18 @@ def look(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int],
     return sighting
 
 
+def whole_body(box: Box, cut_top: bool, cut_bottom: bool, frame_size: tuple[int, int]) -> tuple[float, float]:
+    """The likely height and middle row of a person, of whom `box` is the part in view."""
+    if not (cut_top or cut_bottom):
+        return box.h, box.centre_y
+    height = max(box.h, min(HEIGHT_PER_WIDTH * box.w, 4 * box.h, 1.5 * frame_size[1]))
+    return height, box.centre_y + (height - box.h) / 2 * (cut_bottom - cut_top)
+
+
 def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int]) -> Sighting | None:
     layers = scene.cut(guess)
     window = layers.window
-    solid = cv2.compare(layers.person, 127, cv2.CMP_GT)
+    solid = above(layers.person)
     if cv2.countNonZero(solid) < MIN_AREA_PX:
         return None
     if not scene.presegmented:
@@ -67,10 +75,7 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     if scene.presegmented and box.y < 1.5 * pixel and box.bottom > frame_size[1] - 1.5 * pixel:
         cut_top = cut_bottom = cut_side = False  # already cropped to the person
 
-    height, centre_y = box.h, box.centre_y
-    if cut_top or cut_bottom:
-        height = max(height, min(HEIGHT_PER_WIDTH * box.w, 2.5 * height, 1.5 * frame_size[1]))
-        centre_y += (height - box.h) / 2 * (cut_bottom - cut_top)
+    height, centre_y = whole_body(box, cut_top, cut_bottom, frame_size)
     overflows = top == 0 or top + rows == ROWS
     if overflows:
         centre_y += 0.1 * height * ((top + rows == ROWS) - (top == 0))
@@ -110,7 +115,8 @@ def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[boo
     width, height = frame_size
     return (
         cuts(box.y, solid[:2], 1.6 * EDGE_CONTACT),
-        cuts(height - box.bottom, solid[-2:], 3 * EDGE_CONTACT) or cuts(height - box.bottom, solid[-2:], 0) and box.h < 1.5 * box.w,
+        cuts(height - box.bottom, solid[-2:], 3 * EDGE_CONTACT)
+        or (cuts(height - box.bottom, solid[-2:], 0) and box.h < 1.5 * box.w),
         cuts(box.x, solid.T[:2], 3 * SIDE_CONTACT) or cuts(width - box.right, solid.T[-2:], 3 * SIDE_CONTACT),
     )
 
@@ -118,4 +124,4 @@ def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[boo
 def _contact(solid: Image, others: Image) -> int:
     if others.max() <= 127:
         return 0
-    return cv2.countNonZero(cv2.dilate(cv2.compare(others, 127, cv2.CMP_GT), CONTACT_KERNEL) & solid)
+    return cv2.countNonZero(cv2.dilate(above(others), CONTACT_KERNEL) & solid)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-import cv2
 import numpy as np
 
-from gaitwatch.arrays import Image
+from gaitwatch.arrays import Image, above
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.sampling import resample
 
@@ -37,4 +36,4 @@ class Silhouette:
             pixel = box.h / len(self.mask)
             to_mask = np.array([[1, 0, columns.start - box.x], [0, 1, rows.start - box.y]]) / pixel
             painted = resample(self.mask, to_mask, region.shape[::-1])
-            region |= cv2.threshold(painted, 127, 255, cv2.THRESH_BINARY)[1]
+            region |= above(painted)

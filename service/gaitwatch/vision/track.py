@@ -57,7 +57,9 @@ class Track:
     def remember_colours(self, sighting: Sighting) -> None:
         if self.seen_s - self._coloured_s >= COLOUR_EVERY_S:
             self._coloured_s, colours = self.seen_s, sighting.colours()
-            self.colours = colours if self.colours is None else self.colours + COLOUR_SMOOTHING * (colours - self.colours)
+            self.colours = (
+                colours if self.colours is None else self.colours + COLOUR_SMOOTHING * (colours - self.colours)
+            )
 
     def is_surely_itself(self, sighting: Sighting) -> bool:
         """After a crossing: do the clothes look far more like this track's than like any it met?"""
@@ -65,4 +67,6 @@ class Track:
             return False
         colours = sighting.colours()
         own = np.linalg.norm(colours - self.colours)
-        return all(theirs is not None and 2 * own < np.linalg.norm(colours - theirs) for theirs in self.crossed.values())
+        return all(
+            theirs is not None and 2 * own < np.linalg.norm(colours - theirs) for theirs in self.crossed.values()
+        )

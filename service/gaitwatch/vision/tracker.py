@@ -10,7 +10,7 @@ from gaitwatch.arrays import Image
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.scene import Scene
-from gaitwatch.vision.sighting import MIN_TRACKED_HEIGHT_PX, Sighting, look
+from gaitwatch.vision.sighting import MIN_TRACKED_HEIGHT_PX, Sighting, look, whole_body
 from gaitwatch.vision.silhouette import Flaw, Silhouette
 from gaitwatch.vision.thumbnail import blobs, thumbnail_size
 from gaitwatch.vision.track import Track
@@ -61,7 +61,7 @@ class Tracker:
             self._search(motion, now_s)
         self._people = self._covered()
         self.scene.learn(motion, self._people)
-        return {track.number: track.sighting and track.sighting.silhouette for track in self.tracks}
+        return {track.number: track.sighting.silhouette if track.sighting else None for track in self.tracks}
 
     def _is_alive(self, track: Track, now_s: float) -> bool:
         proven = track.seen_s - track.born_s > LOST_AFTER_S
@@ -135,7 +135,8 @@ class Tracker:
         # The fullest column is a trunk, also when the blob holds a shadow or a second person.
         fullness = cv2.blur(motion[rows, columns].sum(axis=0, dtype=np.float32)[None], (5, 1))
         trunk_x = (columns.start + int(fullness.argmax()) + 0.5) / self._scale
-        guess = Guess(trunk_x, blob.centre_y, max(blob.h, MIN_TRACKED_HEIGHT_PX))
+        height, centre_y = whole_body(blob, rows.start == 0, rows.stop > len(motion), self.size)
+        guess = Guess(trunk_x, centre_y, max(height, MIN_TRACKED_HEIGHT_PX))
         sighting = look(self.scene, guess, now_s, self.size, TRIES_TO_START)
         if sighting is None or not sighting.settled or sighting.confidence < CONFIDENCE_TO_START:
             return None
@@ -160,5 +161,7 @@ def _error(found: Guess, expected: Guess) -> float:
 def _same_person(first: Sighting, second: Sighting) -> bool:
     one, other = first.silhouette.box, second.silhouette.box
     if abs(first.place.centre_x - second.place.centre_x) > 0.12 * max(one.h, other.h):
-        return one.shared_area(other) > 0.95 * min(one.area, other.area) and min(one.h, other.h) < 0.6 * max(one.h, other.h)
+        return one.shared_area(other) > 0.95 * min(one.area, other.area) and min(one.h, other.h) < 0.6 * max(
+            one.h, other.h
+        )
     return one.iou(other) > SAME_PERSON_IOU or one.shared_area(other) > SAME_PERSON_SHARE * min(one.area, other.area)

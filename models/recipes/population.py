@@ -1,0 +1,140 @@
+"""Trains population.onnx, which maps a cycle's harmonic images to what stays the same about a person."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from gaitwatch.arrays import Floats
+from gaitwatch.gait import canvas
+from gaitwatch.gait.harmonics import CHANNELS
+from models.recipes import walks
+from models.recipes.training import convolution, optimise, rendered
+
+PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
+FEATURES = 256
+EMBEDDING = 64
+BANDS, BAND_EMBEDDING = 7, 20
+TEMPERATURE = 0.1
+STILL_IMAGE_SHARE = 0.2  # shown only their energy image, so that finished energy images work too
+MIN_STRIDE_ACROSS = 0.25  # heights; with less, the view is too frontal for timing to be reliable
+TYPICAL_PERIOD_S, TYPICAL_STRIDE = 1.1, 0.8
+
+
+class PopulationNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.early = nn.Sequential(
+            convolution(CHANNELS + 1, 24, size=4, stride=2),
+            convolution(24, 24),
+            convolution(24, 48, stride=2),
+            convolution(48, 48),
+        )
+        self.late = nn.Sequential(convolution(48, 64, stride=2), convolution(64, 64))
+        # Each band of the body must name the person by itself, so that a coat or bag spoils only its own.
+        self.band_features = convolution(48, 96, size=1)
+        self.bands = nn.Conv1d(BANDS * 96 * 4, BANDS * BAND_EMBEDDING, 1, groups=BANDS)
+        self.joint = nn.Sequential(nn.Linear(64 * 8 * 6, FEATURES, bias=False), nn.BatchNorm1d(FEATURES))
+        self.timing = nn.Linear(3, FEATURES)
+        self.refine = nn.Sequential(nn.ReLU(), nn.Linear(FEATURES, FEATURES), nn.BatchNorm1d(FEATURES), nn.ReLU())
+        self.embedding = nn.Linear(FEATURES, EMBEDDING)
+        self.traits = nn.Linear(EMBEDDING, walks.WALK["traits"].shape[0])
+        self.setting = nn.Linear(FEATURES, 4)
+        self.register_buffer("height", torch.linspace(-1, 1, canvas.ROWS)[:, None])
+
+    def forward(self, images: torch.Tensor, timing: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """The whole body's embedding, the bands', and the setting: view / 45°, elevation / 15°, coat and bag."""
+        images = torch.cat([images, self.height * images[:, :1]], dim=1)
+        if self.training:
+            images = images.contiguous(memory_format=torch.channels_last)
+        known = (timing[:, 1:] > MIN_STRIDE_ACROSS).float()
+        pace = (timing - torch.tensor([TYPICAL_PERIOD_S, TYPICAL_STRIDE])) * 6
+        early = self.early(images)
+        local = self.band_features(early)
+        rows = local.amax(dim=3) + local.mean(dim=3)
+        strips = torch.cat([rows[:, :, 2 * band : 2 * band + 4].flatten(1) for band in range(BANDS)], dim=1)
+        bands = self.bands(strips[..., None]).reshape(-1, BANDS, BAND_EMBEDDING)
+        joint = self.joint(self.late(early).flatten(1)) + self.timing(torch.cat([pace * known, known], dim=1))
+        features = joint + self.refine(joint)
+        return self.embedding(features), bands, self.setting(features)
+
+
+def inputs(batch: Floats) -> tuple[torch.Tensor, torch.Tensor]:
+    return torch.from_numpy(batch["images"].copy()) / walks.LEVELS, torch.from_numpy(batch["timing"].copy())
+
+
+def spoiled(images: torch.Tensor, timing: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """What a camera and a segmenter do to a whole walk: stretch, tilt, soften, and lose patches."""
+    count = len(images)
+
+    def chance(share: float) -> torch.Tensor:
+        return (torch.rand(count, 1, 1, 1) < share).float()
+
+    def blotches(rows: int, columns: int, channels: int = 1) -> torch.Tensor:
+        cells = torch.randn(count, channels, rows, columns)
+        return functional.interpolate(cells, images.shape[2:], mode="bilinear")
+
+    spread = torch.tensor([[0.025, 0.035, 0.03], [0.008, 0.012, 0.01]])
+    grid = functional.affine_grid(torch.eye(2, 3) + spread * torch.randn(count, 2, 3), list(images.shape), False)
+    grid = grid + 0.008 * blotches(8, 5, channels=2).permute(0, 2, 3, 1)
+    images = functional.grid_sample(images, grid, align_corners=False)
+    lost = (1.5 * blotches(12, 4) - 0.5).clamp(0, 1) * chance(0.35) + (blotches(28, 14) - 0.5).clamp(0, 1) * chance(
+        0.25
+    )
+    images = images * (1 - torch.rand(count, 1, 1, 1) * lost.clamp(max=1))
+    unsteady = images[:, :1].clamp(0, 0.3) * 0.3 * torch.rand(count, 1, 1, 1) * chance(0.4)
+    images = images + unsteady * blotches(24, 14, CHANNELS)
+    moving = 1 - chance(STILL_IMAGE_SHARE)
+    images[:, 1:] *= moving * (1 - 0.15 * torch.rand(count, 1, 1, 1))
+    timing = timing * (1 + 0.02 * torch.randn(count, 2)) * (moving * chance(0.9))[:, 0, 0]
+    return images, timing
+
+
+def same_person_loss(embeddings: torch.Tensor) -> torch.Tensor:
+    """(walks, parts, features): in each part, a walk must pick its person's other walk from the batch."""
+    parts = functional.normalize(embeddings, dim=2).transpose(0, 1)
+    similarity = parts @ parts.mT / TEMPERATURE - 100 * torch.eye(len(embeddings))
+    partners = (torch.arange(len(embeddings)) ^ 1).repeat(len(parts))
+    return functional.cross_entropy(similarity.flatten(0, 1), partners)
+
+
+def train(people: Floats, steps: int, state: Path, threads: int) -> PopulationNetwork:
+    torch.manual_seed(0)
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
+    rng = np.random.default_rng(0)
+    network = PopulationNetwork().to(memory_format=torch.channels_last)
+
+    def batch_loss() -> torch.Tensor:
+        chosen = rng.choice(len(people), (PEOPLE_PER_BATCH, 1), replace=False)
+        days = rng.random((PEOPLE_PER_BATCH, walks.WALKS_PER_PERSON)).argsort(axis=1)[:, :WALKS_PER_PERSON]
+        batch = people[chosen, days].ravel()
+        embeddings, bands, setting = network(*spoiled(*inputs(batch)))
+        traits, view, cover = (torch.from_numpy(batch[name].copy()) for name in ("traits", "view", "cover"))
+        return (
+            0.5 * same_person_loss(embeddings[:, None])
+            + same_person_loss(bands)
+            + 4 * functional.mse_loss(network.traits(embeddings), traits)
+            + 0.5 * functional.smooth_l1_loss(setting[:, :2], view.abs() / torch.tensor([45, 15]), beta=0.2)
+            + 0.2 * functional.binary_cross_entropy_with_logits(setting[:, 2:], cover)
+        )
+
+    optimise(network, batch_loss, steps, rate=3e-3, report=lambda: torch.save(network.state_dict(), state))
+    return network
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shards", type=int, default=28)
+    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--cache", type=Path, default=Path(".cache/population"))
+    options = parser.parse_args()
+    people = rendered(options.cache, options.shards, walks.render_shard)
+    train(people, options.steps, options.cache / "state.pt", 1)
+
+
+if __name__ == "__main__":
+    main()

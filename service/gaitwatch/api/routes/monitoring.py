@@ -1,0 +1,59 @@
+"""Health and metrics."""
+
+from collections.abc import Iterator
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from gaitwatch.api.parameters import ThisSite
+from gaitwatch.site.site import Site
+
+router = APIRouter()
+
+# (metric name, status field, kind, help)
+CAMERA_METRICS = (
+    ("frames_per_second", "fps", GaugeMetricFamily, "Frames decoded per second."),
+    ("lag_seconds", "lag_s", GaugeMetricFamily, "How far analysis is behind the stream."),
+    ("dropped_frames", "dropped_frames", CounterMetricFamily, "Frames damaged, or skipped with someone in view."),
+    ("idle_frames_shed", "idle_frames_shed", CounterMetricFamily, "Frames skipped with nobody in view."),
+    ("reconnects", "reconnects", CounterMetricFamily, "Connections and workers replaced."),
+    ("people", "people", CounterMetricFamily, "People seen."),
+    ("walks", "walks", CounterMetricFamily, "Walks decided on."),
+)
+
+
+class SiteCollector(Collector):
+    def __init__(self, site: Site) -> None:
+        self._site = site
+
+    def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily("gaitwatch_subjects", "Enrolled subjects.", len(self._site.gallery.ids))
+        cameras = [camera.health.status() for camera in self._site.fleet.all()]
+        online = GaugeMetricFamily("gaitwatch_camera_online", "1 while frames arrive.", labels=["camera"])
+        for camera in cameras:
+            online.add_metric([camera.id], camera.state == "online")
+        yield online
+        for name, field, kind, text in CAMERA_METRICS:
+            metric = kind(f"gaitwatch_camera_{name}", text, labels=["camera"])
+            for camera in cameras:
+                metric.add_metric([camera.id], getattr(camera, field))
+            yield metric
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    """Needs no key. The service only listens once its model is loaded."""
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(site: ThisSite) -> Response:
+    return Response(generate_latest(SiteCollector(site)), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/", include_in_schema=False)
+async def home() -> RedirectResponse:
+    return RedirectResponse("docs")

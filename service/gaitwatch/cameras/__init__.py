@@ -1,0 +1,1 @@
+"""Camera workers and their supervision."""

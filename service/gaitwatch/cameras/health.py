@@ -1,0 +1,140 @@
+"""A camera's status: whether it runs, and whether what it sees is of any use."""
+
+import time
+from collections import Counter, deque
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from gaitwatch.cameras.config import CameraConfig, Polygon
+from gaitwatch.cameras.messages import Heartbeat
+from gaitwatch.gait.walk import ADVICE, Reason
+from gaitwatch.reports import State
+
+COUNTS = ("dropped_frames", "idle_frames_shed", "reconnects", "people")
+RECENT_OUTCOMES = 20
+ENOUGH_OUTCOMES = 3
+USEFUL_SHARE = 0.2  # of recent outcomes that are walks
+OVERLOAD_SHOWN_S = 60.0
+MIN_TRAFFIC_SPAN_S = 60.0
+DAY_S = 86400
+VIEW_ADVICE = {
+    "covered": "The picture is blank. Uncover the lens, or add light.",
+    "moved": "The view has changed. Point the camera back, or save its settings again to accept the new view.",
+}
+
+
+class CameraWarning(BaseModel):
+    code: str
+    advice: str
+
+
+class CameraStatus(BaseModel):
+    """Counts are since the service started, or the camera was last changed."""
+
+    id: str
+    url: str
+    username: str | None
+    transport: str
+    far: float
+    loop: bool
+    watch: list[Polygon]
+    ignore: list[Polygon]
+    state: State
+    error: str | None = Field(description="Why the camera is offline now.")
+    last_error: str | None
+    fps: float
+    lag_s: float
+    dropped_frames: int = Field(description="Damaged, or skipped under overload with someone in view.")
+    idle_frames_shed: int = Field(description="Skipped under overload with nobody in view.")
+    reconnects: int
+    last_frame_at: datetime | None
+    last_walk_at: datetime | None
+    people: int
+    walks: int
+    skipped: dict[Reason, int]
+    false_matches_per_day: float = Field(description="Expected at this FAR and traffic, if all were strangers.")
+    warnings: list[CameraWarning]
+
+
+class Health:
+    def __init__(self, config: CameraConfig) -> None:
+        self.config = config
+        self.beat = Heartbeat("connecting")
+        self._counts: dict[str, Any] = dict.fromkeys(COUNTS, 0)
+        self._skipped: Counter[Reason] = Counter()
+        self._outcomes: deque[Reason | None] = deque(maxlen=RECENT_OUTCOMES)
+        self._walks = 0
+        self._last_error: str | None = None
+        self._last_frame_at: float | None = None
+        self._last_walk_at: float | None = None
+        self._beat_s = time.monotonic()
+        self._online_s = 0.0
+        self._shed_s = -OVERLOAD_SHOWN_S
+        self._losing_events = False
+
+    @property
+    def state(self) -> State:
+        return "paused" if self.config.paused else self.beat.state
+
+    def note_heartbeat(self, beat: Heartbeat) -> None:
+        now_s = time.monotonic()
+        self._online_s += (now_s - self._beat_s) * (self.beat.state == "online")
+        self.beat, self._beat_s = beat, now_s
+        self._last_error = beat.error or self._last_error
+        self._last_frame_at = beat.last_frame_at or self._last_frame_at
+        for name in COUNTS:
+            self._counts[name] += getattr(beat, name)
+        if beat.idle_frames_shed or (beat.dropped_frames and beat.lag_s > 1):
+            self._shed_s = now_s
+
+    def note_walk(self, began_at: float) -> None:
+        self._walks, self._last_walk_at = self._walks + 1, began_at
+        self._outcomes.append(None)
+        self._losing_events = False
+
+    def note_failure(self) -> None:
+        self._losing_events = True
+
+    def note_skip(self, reason: Reason) -> None:
+        self._skipped[reason] += 1
+        self._outcomes.append(reason)
+
+    def status(self) -> CameraStatus:
+        walks_per_day = self._walks * DAY_S / max(self._online_s, MIN_TRAFFIC_SPAN_S)
+        return CameraStatus(
+            **self.config.model_dump(exclude={"url", "password", "paused"}),
+            **self._counts,
+            url=self.config.shown_url,
+            state=self.state,
+            error=self.beat.error,
+            last_error=self._last_error,
+            fps=round(self.beat.fps, 1),
+            lag_s=round(self.beat.lag_s, 2),
+            last_frame_at=_moment(self._last_frame_at),
+            last_walk_at=_moment(self._last_walk_at),
+            walks=self._walks,
+            skipped=dict(self._skipped),
+            false_matches_per_day=round(self.config.far * walks_per_day, 2),
+            warnings=self._warnings(),
+        )
+
+    def _warnings(self) -> list[CameraWarning]:
+        warnings, outcomes = [], list(self._outcomes)
+        if self.beat.view:
+            warnings.append(CameraWarning(code=f"view_{self.beat.view}", advice=VIEW_ADVICE[self.beat.view]))
+        if len(outcomes) >= ENOUGH_OUTCOMES and outcomes.count(None) < USEFUL_SHARE * len(outcomes):
+            reason = Counter(filter(None, outcomes)).most_common(1)[0][0]
+            warnings.append(CameraWarning(code="no_walks", advice=f"People pass, but give no walks. {ADVICE[reason]}"))
+        if time.monotonic() - self._shed_s < OVERLOAD_SHOWN_S:
+            advice = "Frames are being skipped to keep up. Use a smaller stream, or fewer cameras on this machine."
+            warnings.append(CameraWarning(code="overloaded", advice=advice))
+        if self._losing_events:
+            advice = "The last walk could not be stored. Check the free disk space and the service's log."
+            warnings.append(CameraWarning(code="not_recording", advice=advice))
+        return warnings
+
+
+def _moment(unix_time: float | None) -> datetime | None:
+    return datetime.fromtimestamp(unix_time, UTC) if unix_time else None

@@ -1,0 +1,102 @@
+"""Receives a camera's packets on a thread of its own, so that slow analysis never stalls the network."""
+
+import random
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from gaitwatch.cameras.messages import Assignment
+from gaitwatch.errors import InputError
+from gaitwatch.video.clip import open_clip
+from gaitwatch.video.decoder import Decoder
+from gaitwatch.video.source import Packet, Source
+from gaitwatch.video.stream import ENDED, open_stream
+from gaitwatch.video.timeline import DEFAULT_INTERVAL_S, MAX_FRAME_GAP_S, Timeline
+
+FIRST_RETRY_S, LAST_RETRY_S = 0.25, 3.0
+WRONG_PASSWORD_RETRY_S = 60.0  # cameras lock an account after a few quick failures
+MAX_QUEUED = 600  # packets; the worker sheds load long before this
+
+
+@dataclass(frozen=True)
+class Arrival:
+    packet: "Packet | None"  # None when the connection has ended
+    decoder: Decoder  # a new one for each connection
+    at_s: float  # monotonic
+
+
+def open_source(assignment: Assignment) -> AbstractContextManager[Source]:
+    location = assignment.location
+    if not isinstance(location, Path):
+        return open_stream(location, assignment.transport)
+    if not location.is_file():
+        raise InputError("wrong_path", f"Wrong path: there is no file {location.name!r} in the media folder.")
+    return open_clip(location)
+
+
+class Receiver(threading.Thread):
+    def __init__(self, assignment: Assignment) -> None:
+        super().__init__(daemon=True)
+        self.queue: deque[Arrival] = deque(maxlen=MAX_QUEUED)
+        self.arrived = threading.Event()
+        self.drained = threading.Event()  # the worker is done with the connection that ended
+        self.error: InputError | None = None
+        self._assignment = assignment
+
+    def run(self) -> None:
+        retry_s = FIRST_RETRY_S
+        while True:
+            started_s = time.monotonic()
+            try:
+                self._receive()
+                if isinstance(self._assignment.location, Path):
+                    if self._assignment.loop:
+                        continue
+                    self.error = InputError("file_ended", "The file has been played to its end.")
+                    threading.Event().wait()
+                self.error = InputError(*ENDED)
+            except InputError as error:
+                self.error = error
+            except (av.FFmpegError, OSError):
+                self.error = InputError("unreadable", "The source cannot be read.")
+            lasted = time.monotonic() - started_s > 4 * LAST_RETRY_S
+            retry_s = FIRST_RETRY_S if lasted else min(2 * retry_s, LAST_RETRY_S)
+            pause_s = WRONG_PASSWORD_RETRY_S if self.error.code == "wrong_password" else retry_s
+            time.sleep(pause_s * random.uniform(0.5, 1))
+
+    def _receive(self) -> None:
+        with open_source(self._assignment) as source:
+            decoder = Decoder(source.stream, Timeline(keep_gaps=False))
+            replayed = isinstance(self._assignment.location, Path)
+            try:
+                for packet in _paced(source.packets()) if replayed else source.packets():
+                    self.error = None
+                    self._deliver(packet, decoder)
+            finally:
+                # The decoder belongs to the container, which must stay open until the worker is done.
+                self.drained.clear()
+                self._deliver(None, decoder)
+                self.drained.wait()
+
+    def _deliver(self, packet: "Packet | None", decoder: Decoder) -> None:
+        self.queue.append(Arrival(packet, decoder, time.monotonic()))
+        self.arrived.set()
+
+
+def _paced(packets: Iterator[Packet]) -> Iterator[Packet]:
+    due_s, previous_s = time.monotonic(), None
+    for packet in packets:
+        stamp_s = None if packet.dts is None else float(packet.dts * packet.time_base)
+        if stamp_s is None or previous_s is None:
+            due_s += float((packet.duration or 0) * packet.time_base) or DEFAULT_INTERVAL_S
+        else:
+            due_s += min(max(stamp_s - previous_s, 0), MAX_FRAME_GAP_S)
+        previous_s = stamp_s
+        time.sleep(max(due_s - time.monotonic(), 0))
+        yield packet

@@ -1,0 +1,153 @@
+"""The process that watches one camera. It holds no gallery."""
+
+import time
+from collections import Counter, deque
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import Literal
+
+import cv2
+
+from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen, Snapshot
+from gaitwatch.cameras.receiver import Arrival, Receiver
+from gaitwatch.errors import InputError
+from gaitwatch.gait.observation import Observation
+from gaitwatch.gait.pipeline import Pipeline
+from gaitwatch.gait.walk import Skipped, Walk
+from gaitwatch.processes import become_worker
+from gaitwatch.video.decoder import Decoder
+from gaitwatch.video.frame import Frame
+from gaitwatch.video.stream import TIMED_OUT
+from gaitwatch.video.timeline import MAX_FRAME_GAP_S
+from gaitwatch.vision.view_check import ViewCheck
+
+HEARTBEAT_S = 0.5
+SILENT_AFTER_S = 4.0
+NO_PICTURE_AFTER_S = 12.0  # with packets arriving: longer than any sane wait for a key frame
+RATE_OVER_S = 3.0
+# How far behind a camera may fall before it skips to a key frame. Idle ones give way first.
+IDLE_LAG_S, BUSY_LAG_S = 0.5, 2.0
+NO_PICTURE = "Unsupported codec, or a damaged stream: data arrives, but no picture can be decoded."
+
+
+def watch(assignment: Assignment, supervisor: Connection) -> None:
+    become_worker()
+    Worker(assignment, supervisor).run()
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, supervisor: Connection) -> None:
+        self._supervisor = supervisor
+        self._receiver = Receiver(assignment)
+        self._pipeline = Pipeline(zones=assignment.zones, provisional=True)
+        self._view = ViewCheck()
+        self._decoder: Decoder | None = None
+        self._frame: Frame | None = None
+        self._arrivals_s: deque[float] = deque()  # of the latest frames
+        self._counts: Counter[str] = Counter()
+        self._shedding: str | None = None  # the count that skipped packets add to
+        self._keep_outlines = False
+        self._refusal: str | None = None
+        self._beat = Heartbeat("connecting")
+        self._beat_s = self._packet_s = self._frame_s = self._connected_s = time.monotonic()
+        self._origin_s = self._lag_s = 0.0  # `_origin_s` is the connection's start in the camera's own time
+        self._people = 0
+
+    def run(self) -> None:
+        self._receiver.start()
+        while self._receiver.is_alive():
+            if self._receiver.queue:
+                self._handle(self._receiver.queue.popleft())
+            else:
+                self._receiver.arrived.wait(HEARTBEAT_S / 2)
+                self._receiver.arrived.clear()
+            now_s = time.monotonic()
+            if not self._receiver.queue and now_s - self._frame_s > MAX_FRAME_GAP_S:
+                self._send(self._pipeline.flush())  # a stalled stream must not hold back its last walk
+            if now_s - self._beat_s >= HEARTBEAT_S or self._state(now_s)[0] != self._beat.state:
+                self._report(now_s)
+
+    def _handle(self, arrival: Arrival) -> None:
+        if arrival.decoder is not self._decoder:
+            self._connect(arrival)
+        self._packet_s, self._lag_s = arrival.at_s, time.monotonic() - arrival.at_s
+        if arrival.packet and self._is_shed(arrival.packet.is_keyframe):
+            return
+        try:
+            for frame in arrival.decoder.decode(arrival.packet):
+                self._frame = replace(frame, time_s=self._origin_s + frame.time_s)
+                self._frame_s, self._refusal = arrival.at_s, None
+                self._arrivals_s.append(arrival.at_s)
+                self._send(self._pipeline.feed(self._frame))
+        except InputError as error:
+            self._refusal = error.message
+        self._counts["dropped_frames"] += arrival.decoder.damaged_frames
+        arrival.decoder.damaged_frames = 0
+        if arrival.packet is None:
+            self._send(self._pipeline.flush())
+            self._receiver.drained.set()
+
+    def _connect(self, arrival: Arrival) -> None:
+        if self._frame:
+            self._counts["reconnects"] += 1
+            self._origin_s = self._frame.time_s + max(arrival.at_s - self._frame_s, 2 * MAX_FRAME_GAP_S)
+        self._decoder, self._connected_s, self._shedding = arrival.decoder, arrival.at_s, None
+        self._pipeline.forget_scene()
+
+    def _is_shed(self, is_keyframe: bool) -> bool:
+        """Once a packet is skipped, all are until a key frame that is recent enough."""
+        busy = bool(self._pipeline.outlines)
+        if self._lag_s > (BUSY_LAG_S if busy or is_keyframe else IDLE_LAG_S):
+            self._shedding = self._shedding or ("dropped_frames" if busy else "idle_frames_shed")
+        elif is_keyframe:
+            self._shedding = None
+        if self._shedding:
+            self._counts[self._shedding] += 1
+        return bool(self._shedding)
+
+    def _send(self, results: list[Walk | Skipped]) -> None:
+        for result in results:
+            if isinstance(result, Skipped):
+                self._supervisor.send(result)
+            elif self._frame:
+                began_at = _unix_time(self._frame_s) - (self._frame.time_s - result.start_s)
+                self._supervisor.send(Seen(Observation.of(result, self._keep_outlines and result.final), began_at))
+
+    def _state(self, now_s: float) -> tuple[Literal["connecting", "online", "offline"], str | None]:
+        if error := self._receiver.error or self._refusal:
+            return "offline", str(error)
+        if self._decoder is None:
+            return "connecting", None
+        if now_s - self._packet_s > SILENT_AFTER_S:
+            return "offline", TIMED_OUT[1]
+        if now_s - max(self._frame_s, self._connected_s) > NO_PICTURE_AFTER_S and not self._shedding:
+            return "offline", NO_PICTURE
+        if self._frame and self._frame_s >= self._connected_s:
+            return "online", None
+        return self._beat.state, self._beat.error
+
+    def _report(self, now_s: float) -> None:
+        while self._arrivals_s and self._arrivals_s[0] < self._packet_s - RATE_OVER_S:
+            self._arrivals_s.popleft()
+        state, error = self._state(now_s)
+        self._beat = Heartbeat(state, error, last_frame_at=_unix_time(self._frame_s) if self._frame else None)
+        if state == "online" and self._frame:
+            span_s = min(RATE_OVER_S, max(self._packet_s - self._connected_s, HEARTBEAT_S))
+            view = self._view.fault(self._frame.luma, self._frame.time_s)
+            self._beat = replace(self._beat, fps=len(self._arrivals_s) / span_s, lag_s=self._lag_s, view=view)
+        people, self._people = self._pipeline.people - self._people, self._pipeline.people
+        self._supervisor.send(replace(self._beat, people=people, **self._counts))  # type: ignore[arg-type]
+        self._counts.clear()
+        self._beat_s = now_s
+        while self._supervisor.poll():
+            self._obey(self._supervisor.recv())
+
+    def _obey(self, command: Command) -> None:
+        if command is not Command.SNAPSHOT:
+            self._keep_outlines = command is Command.KEEP_OUTLINES
+        elif self._frame:
+            self._supervisor.send(Snapshot(cv2.imencode(".jpg", self._frame.to_bgr())[1].tobytes()))
+
+
+def _unix_time(monotonic_s: float) -> float:
+    return time.time() - (time.monotonic() - monotonic_s)

@@ -1,0 +1,66 @@
+"""`gaitwatch demo`."""
+
+import shlex
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from gaitwatch.cli.serve import Host, Port, settings
+
+if TYPE_CHECKING:
+    from gaitwatch.site.site import Site
+
+SUBJECTS = {"walker-1": 1, "walker-2": 2, "walker-3": 3}
+STRANGER = 4
+
+
+def demo(port: Port = None, host: Host = None) -> None:
+    """Run the service in a scratch folder, with rendered walkers enrolled and a live camera."""
+    from gaitwatch.api import server
+    from gaitwatch.site.access import new_key
+
+    with TemporaryDirectory(prefix="gaitwatch-demo-") as scratch:
+        chosen = settings(port=port, host=host, data_dir=Path(scratch), media_dir=Path(scratch) / "media")
+        key = chosen.admin_key.get_secret_value() if chosen.admin_key else new_key()
+
+        def stage(site: "Site", address: str) -> None:
+            print("Rendering walkers and enrolling them...", flush=True)
+            probe = _populate(site)
+            curl = f"curl -H {shlex.quote(f'X-API-Key: {key}')}"
+            print(
+                f"\nThe walkers are rendered, so this demo says nothing about accuracy on real people.\n"
+                f"Enrolled: {', '.join(SUBJECTS)}. The camera 'yard' shows them and one stranger.\n\n"
+                f"Address:  {address}\nAPI docs: {address}/docs\nKey:      {key}\n\n"
+                f"Identify a clip:\n  {curl} -F {shlex.quote(f'file=@{probe}')} {address}/api/v1/identify\n"
+                f"Watch the camera:\n  {curl} -N {address}/api/v1/events/stream\n\nCtrl-C stops the demo.",
+                flush=True,
+            )
+
+        server.serve(settings(**(dict(chosen) | {"admin_key": key})), stage)
+
+
+def _populate(site: "Site") -> Path:
+    """Enrols the subjects, starts the camera, and returns a new clip of the first subject."""
+    from gaitwatch.cameras.config import CameraConfig
+    from gaitwatch.gait.observation import observe_recording
+    from gaitwatch.inputs import Input
+    from gaitwatch.site.enrolment import enrol
+    from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+
+    media = site.settings.media_folder
+
+    def film_passes(name: str, numbers: list[int], first_day: int) -> Path:
+        crossings = [
+            Crossing(Walker.numbered(number).on_day(first_day + turn), (turn + 0.5) * PASS_S, 180 * turn)
+            for turn, number in enumerate(numbers)
+        ]
+        return film(media / f"{name}.mp4", crossings, len(numbers) * PASS_S)
+
+    for subject, number in SUBJECTS.items():
+        clip = film_passes(subject, [number] * 2, first_day=0)
+        enrol(site.gallery, subject, [(clip.name, observe_recording(clip, Input.VIDEO, 0, keep_outlines=True))])
+    first, *others = SUBJECTS.values()
+    probe = film_passes("probe", [first], first_day=9)
+    scene = film_passes("yard", [first, STRANGER, *others], first_day=2)
+    site.fleet.add(CameraConfig(id="yard", url=scene.name, loop=True))
+    return probe

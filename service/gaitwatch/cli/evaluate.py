@@ -1,0 +1,57 @@
+"""`gaitwatch evaluate`."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gaitwatch.cli.options import AsJson, Fps, print_table
+from gaitwatch.errors import InputError
+from gaitwatch.inputs import DEFAULT_FPS, Material, Segmenter
+
+
+def evaluate(
+    folder: Annotated[Path, Argument(exists=True, file_okay=False, help="Holds <subject>/<recording>.")],
+    material: Annotated[Material, Option("--input", help="What the recordings are.")] = Material.VIDEO,
+    method: Annotated[list[str] | None, Option(help="default, elda-svm, kfda-nn, … or all. Repeatable.")] = None,
+    enrol: Annotated[list[str] | None, Option(help="A glob of the recordings to enrol. Repeatable.")] = None,
+    probe: Annotated[list[str] | None, Option(help="A glob of probes; each is a condition. Repeatable.")] = None,
+    k_of_n: Annotated[int | None, Option(min=1, help="Enrol every choice of this many recordings.")] = None,
+    only: Annotated[str, Option(help="A glob that narrows the recordings before they are split.")] = "*",
+    segmenter: Annotated[Segmenter, Option(help="Cut video with a paper's subtraction.")] = Segmenter.DEFAULT,
+    fps: Fps = DEFAULT_FPS,
+    as_json: AsJson = False,
+    html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,
+) -> None:
+    """Measure recognition on your own footage. Without --enrol or --k-of-n, each walk is left out in turn."""
+    from gaitwatch.evaluation import experiment, report, splits
+    from gaitwatch.evaluation.recordings import Reading, discover
+    from gaitwatch.evaluation.summary import summarise
+
+    if (probe and not enrol) or (enrol and k_of_n):
+        raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")
+    if html and not html.parent.is_dir():
+        raise InputError("bad_output", f"There is no folder {html.parent} for the report.")
+    methods = experiment.choose_methods([name for each in method or ["default"] for name in each.split(",")], material)
+    recordings = splits.matching(discover(folder, material), only)
+    if enrol:
+        chosen = splits.by_globs(recordings, enrol, probe or [])
+    else:
+        chosen = splits.every_k_of_n(recordings, k_of_n) if k_of_n else splits.leave_one_out(recordings)
+    described = experiment.describe_all(chosen, Reading(material, segmenter, fps), methods.values())
+    failures = {f"{each.subject}/{each.name}": found.failure for each, found in described.items() if found.failure}
+    for name, failure in failures.items():
+        print(f"no walk in {name}: {failure}", file=sys.stderr)
+    summaries = {name: summarise(trials) for name, trials in experiment.run(methods, chosen, described).items()}
+
+    if html:
+        html.write_text(report.html_report(folder.resolve().name, summaries, described), encoding="utf-8")
+    if as_json:
+        figures = {name: asdict(summary) for name, summary in summaries.items()}
+        first = next(iter(figures))
+        print(json.dumps({"method": first, **figures[first], "methods": figures, "failures": failures}))
+    else:
+        print_table(report.HEADINGS, report.table_rows(summaries))

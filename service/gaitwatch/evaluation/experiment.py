@@ -1,0 +1,122 @@
+"""Runs methods over splits, and records what each probe got."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import joblib
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from gaitwatch.arrays import Floats
+from gaitwatch.errors import InputError
+from gaitwatch.evaluation.methods import METHODS, Method
+from gaitwatch.evaluation.recordings import Described, Reading, Recording, describe
+from gaitwatch.evaluation.splits import Split
+from gaitwatch.inputs import Material
+
+MIN_SUBJECTS = 2
+Walks = Mapping[Recording, Sequence[Floats]]  # empty for a recording that gave no walk
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One probe against one gallery. The defaults are those of a probe that gave no walk."""
+
+    subject: str
+    condition: str
+    enrolled: bool  # whether the subject was meant to be in the gallery
+    rank: float = np.inf
+    genuine: float = -np.inf
+    impostors: Floats = field(default_factory=lambda: np.zeros(0))
+    best: float = -np.inf  # the first candidate's score
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Trials:
+    closed: list[Trial]
+    halved: list[Trial]  # against galleries that lack half of the subjects, who become strangers
+
+
+def choose_methods(names: Sequence[str], material: Material) -> dict[str, Method]:
+    usable = {
+        name: each for name, each in METHODS.items() if material is not Material.ENERGY or each.descriptor.of_energy
+    }
+    for name in names:
+        if name != "all" and name not in usable:
+            cause = "needs frames, not energy images" if name in METHODS else "is not a method"
+            raise InputError("unknown_method", f"{name!r} {cause}. Choose from: all, {', '.join(usable)}.")
+    return usable if "all" in names else {name: usable[name] for name in names}
+
+
+def describe_all(splits: Sequence[Split], reading: Reading, methods: Iterable[Method]) -> dict[Recording, Described]:
+    used = dict.fromkeys(each for split in splits for group in (split.enrol, *split.probes.values()) for each in group)
+    descriptors = {method.descriptor for method in methods}
+    return dict(
+        zip(used, _in_parallel("Reading", describe, [(each, reading, descriptors) for each in used]), strict=True)
+    )
+
+
+def run(
+    methods: Mapping[str, Method],
+    splits: Sequence[Split],
+    described: Mapping[Recording, Described],
+    open_set: bool = True,
+) -> dict[str, Trials]:
+    jobs = [
+        (name, method, split, {each: found.walks.get(method.descriptor, []) for each, found in described.items()})
+        for name, method in methods.items()
+        for split in splits
+    ]
+    results = {name: Trials([], []) for name in methods}
+    finished = _in_parallel("Matching", _run_split, [(*job[1:], open_set) for job in jobs])
+    for (name, *_), trials in zip(jobs, finished, strict=True):
+        results[name].closed.extend(trials.closed)
+        results[name].halved.extend(trials.halved)
+    return results
+
+
+def _run_split(method: Method, split: Split, walks: Walks, open_set: bool) -> Trials:
+    usable = list(dict.fromkeys(each.subject for each in split.enrol if walks[each]))
+    if len(usable) < MIN_SUBJECTS:
+        hint = "`gaitwatch inspect` on a recording shows why; masks need --input silhouettes."
+        raise InputError("too_few_subjects", f"Fewer than two subjects have a usable walk to enrol. {hint}")
+    halves = [set(usable[::2]), set(usable[1::2])] if open_set and len(usable) >= 2 * MIN_SUBJECTS else []
+    closed = _trials(method, split, walks, {each.subject for each in split.enrol})
+    return Trials(closed, [trial for half in halves for trial in _trials(method, split, walks, half)])
+
+
+def _trials(method: Method, split: Split, walks: Walks, subjects: set[str]) -> list[Trial]:
+    gallery: dict[str, list[Floats]] = defaultdict(list)
+    for recording in split.enrol:
+        if recording.subject in subjects and walks[recording]:
+            gallery[recording.subject] += walks[recording]
+    match, trials = method.fit(gallery), []
+    for condition, probes in split.probes.items():
+        for probe in probes:
+            subject = probe.subject
+            if not walks[probe]:
+                trials.append(Trial(subject, condition, subject in subjects))
+                continue
+            started = time.process_time()
+            scores = dict(match(np.concatenate(walks[probe])))
+            seconds = time.process_time() - started
+            rank = list(scores).index(subject) + 1 if subject in scores else np.inf
+            best, genuine = next(iter(scores.values())), scores.pop(subject, -np.inf)
+            impostors = np.array(list(scores.values()), np.float32)
+            trials.append(
+                Trial(
+                    subject, condition, subject in subjects, rank, np.float32(genuine).item(), impostors, best, seconds
+                )
+            )
+    return trials
+
+
+def _in_parallel(label: str, job: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+    results = joblib.Parallel(n_jobs=-1, return_as="generator")(joblib.delayed(job)(*each) for each in arguments)
+    console = Console(stderr=True)
+    return list(track(results, label, len(arguments), console=console, transient=True, disable=not console.is_terminal))

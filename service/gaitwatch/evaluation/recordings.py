@@ -1,0 +1,116 @@
+"""Finds the recordings in `DIR/<subject>/`, and describes each once for all methods."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+from natsort import natsorted
+
+from gaitwatch.arrays import Floats
+from gaitwatch.errors import InputError
+from gaitwatch.evaluation.methods import Descriptor
+from gaitwatch.gait.energy import energy_images, finished_energy_image
+from gaitwatch.gait.recording import findings, read_frames, scan
+from gaitwatch.gait.walk import Walk
+from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
+from gaitwatch.processes import use_one_core
+from gaitwatch.video.masks import image_names, read_image
+from gaitwatch.vision.subtraction import elda_masks, kfda_masks
+
+NOT_RECORDINGS = (".txt", ".csv", ".json", ".md", ".db", ".ini", ".xml", ".html")
+PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
+
+
+@dataclass(frozen=True)
+class Recording:
+    subject: str
+    name: str  # the path below the subject's folder
+    path: Path
+
+    def matches(self, glob: str) -> bool:
+        """With or without the file's extension."""
+        return any(fnmatchcase(name, glob) for name in (self.name, self.name.removesuffix(self.path.suffix)))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read recordings."""
+
+    material: Material = Material.VIDEO
+    segmenter: Segmenter = Segmenter.DEFAULT
+    fps: float = DEFAULT_FPS
+
+
+@dataclass(frozen=True)
+class Described:
+    """One recording's features: for each descriptor, one array per walk. None if `failure` says why."""
+
+    walks: dict[Descriptor, list[Floats]] = field(default_factory=dict)
+    energy_image: Floats | None = None
+    failure: str | None = None
+
+
+def discover(folder: Path, material: Material) -> list[Recording]:
+    recordings = [
+        Recording(subject.name, path.relative_to(subject).as_posix(), path)
+        for subject in _visible(folder)
+        if subject.is_dir()
+        for path in _recordings(subject, material)
+    ]
+    if not recordings:
+        hint = "If the files are finished energy images, add --input energy."
+        raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
+    return recordings
+
+
+def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
+    use_one_core()
+    try:
+        if reading.material is Material.ENERGY:
+            image = finished_energy_image(
+                np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
+            )
+            return Described({each: [each.of_energy(image)] for each in descriptors if each.of_energy}, image)
+        walks = _walks(recording.path, reading)
+    except InputError as error:
+        return Described(failure=error.code)
+    return Described(
+        {each: [each.of_walk(walk) for walk in walks] for each in descriptors}, energy_images(walks[0]).mean(axis=0)
+    )
+
+
+def _walks(path: Path, reading: Reading) -> list[Walk]:
+    """The subject's walks, longest first. Of two at once, the longer is taken to be theirs."""
+    kind = Input(reading.material)
+    frames = read_frames(path, kind, reading.fps)
+    if kind is Input.VIDEO and reading.segmenter in PAPER_SEGMENTERS:
+        frames, kind = PAPER_SEGMENTERS[reading.segmenter](frames), Input.SILHOUETTES
+    found = findings(scan(frames, kind))
+    if not found.walks:
+        main = max(found.skipped, key=lambda skipped: skipped.end_s - skipped.start_s)
+        raise InputError(main.reason.value, main.advice)
+    kept: list[Walk] = []
+    for walk in sorted(found.walks, key=lambda walk: walk.start_s - walk.end_s):
+        if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):
+            kept.append(walk)
+    return kept
+
+
+def _recordings(folder: Path, material: Material) -> Iterator[Path]:
+    for path in _visible(folder):
+        if path.is_dir():
+            if material is not Material.ENERGY and image_names(file.name for file in path.iterdir()):
+                yield path
+            else:
+                yield from _recordings(path, material)
+        elif (
+            bool(image_names([path.name])) == (material is Material.ENERGY)
+            and path.suffix.lower() not in NOT_RECORDINGS
+        ):
+            yield path
+
+
+def _visible(folder: Path) -> list[Path]:
+    return natsorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))

@@ -1,0 +1,1 @@
+"""Delivers what cameras see to those who listen."""

@@ -1,0 +1,38 @@
+"""A walk's outlines as bytes: the form in which enrolments are stored. A NumPy .npz, with no pickle."""
+
+from io import BytesIO
+from itertools import islice
+
+import numpy as np
+
+from gaitwatch.gait.walk import Cycle, Walk
+from gaitwatch.vision.box import Box
+from gaitwatch.vision.silhouette import Silhouette
+
+
+def pack(walk: Walk) -> bytes:
+    silhouettes, file = walk.silhouettes, BytesIO()
+    np.savez_compressed(
+        file,
+        frame_size=walk.frame_size,
+        cycles=[(len(cycle.silhouettes), cycle.period_s, cycle.sideways, cycle.quality) for cycle in walk.cycles],
+        times_s=[silhouette.time_s for silhouette in silhouettes],
+        boxes=[silhouette.box for silhouette in silhouettes],
+        shapes=[silhouette.mask.shape for silhouette in silhouettes],
+        pixels=np.concatenate([silhouette.mask.ravel() for silhouette in silhouettes]),
+    )
+    return file.getvalue()
+
+
+def unpack(data: bytes) -> Walk:
+    arrays = np.load(BytesIO(data), allow_pickle=False)
+    shapes = arrays["shapes"]
+    masks = np.split(arrays["pixels"], np.cumsum(shapes.prod(axis=1))[:-1])
+    frames = zip(arrays["times_s"].tolist(), arrays["boxes"].tolist(), masks, shapes, strict=True)
+    silhouettes = (Silhouette(time_s, Box(*box), mask.reshape(shape)) for time_s, box, mask, shape in frames)
+    cycles = [
+        Cycle(list(islice(silhouettes, int(count))), period_s, bool(sideways), quality)
+        for count, period_s, sideways, quality in arrays["cycles"].tolist()
+    ]
+    width, height = arrays["frame_size"].tolist()
+    return Walk(0, cycles, (width, height))

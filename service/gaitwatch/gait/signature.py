@@ -1,0 +1,82 @@
+"""A walk as the population model sees it: what stays the same about a person from day to day."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from gaitwatch.arrays import Floats
+from gaitwatch.gait.harmonics import CHANNELS, AlignedCycle
+from gaitwatch.gait.walk import Walk
+from gaitwatch.weights import FOLDER, network
+
+# Raise this when code changes what the same outlines give; stored signatures are then recomputed.
+RECIPE = 1
+OBLIQUE_FROM_DEG, FRONTAL_FROM_DEG = 25, 68
+
+
+class View(StrEnum):
+    SIDE = "side"
+    OBLIQUE = "oblique"
+    FRONTAL = "frontal"
+
+
+VIEWS = {View.SIDE: "from the side", View.OBLIQUE: "at an angle", View.FRONTAL: "from the front or back"}
+
+
+@cache
+def model_version() -> str:
+    return f"{RECIPE}-{hashlib.sha256((FOLDER / 'population.onnx').read_bytes()).hexdigest()[:16]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
+    rows: Floats  # (cycles, 1 + features) float32: the view in degrees, then the features
+
+    @classmethod
+    def of(cls, walk: Walk) -> Self:
+        cycles = [AlignedCycle.of(cycle) for cycle in walk.cycles]
+        timing = [(cycle.period_s, cycle.stride_across) for cycle in cycles]
+        return cls.of_harmonics(np.array([cycle.harmonics() for cycle in cycles]), np.array(timing))
+
+    @classmethod
+    def of_energy(cls, image: Floats) -> Self:
+        """From a finished energy image, which has no motion or timing."""
+        return cls.of_harmonics(
+            np.pad(image[None, None], ((0, 0), (0, CHANNELS - 1), (0, 0), (0, 0))), np.zeros((1, 2))
+        )
+
+    @classmethod
+    def of_harmonics(cls, images: Floats, timing: Floats) -> Self:
+        inputs = {"images": images.astype(np.float32), "timing": timing.astype(np.float32)}
+        return cls(network("population").run(None, inputs)[0])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(np.frombuffer(data, "<f4", offset=2).reshape(int.from_bytes(data[:2], "little"), -1))
+
+    def to_bytes(self) -> bytes:
+        return self.cycles.to_bytes(2, "little") + self.rows.astype("<f4").tobytes()
+
+    @property
+    def cycles(self) -> int:
+        return len(self.rows)
+
+    @property
+    def features(self) -> Floats:
+        return self.rows[:, 1:]
+
+    @property
+    def view_deg(self) -> float:
+        """0 from the side, 90 from the front or back."""
+        return min(max(float(self.rows[:, 0].sum()) / self.cycles, 0.0), 90.0)
+
+    @property
+    def view(self) -> View:
+        view_deg = self.view_deg
+        return (
+            View.SIDE if view_deg < OBLIQUE_FROM_DEG else View.OBLIQUE if view_deg < FRONTAL_FROM_DEG else View.FRONTAL
+        )

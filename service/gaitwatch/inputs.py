@@ -1,0 +1,26 @@
+"""The kinds of recording."""
+
+from enum import StrEnum
+
+DEFAULT_FPS = 25.0  # for images, which carry no time
+
+
+class Input(StrEnum):
+    VIDEO = "video"
+    SILHOUETTES = "silhouettes"
+
+
+class Material(StrEnum):
+    """What an evaluation can read: either kind of `Input`, or one finished energy image per walk."""
+
+    VIDEO = "video"
+    SILHOUETTES = "silhouettes"
+    ENERGY = "energy"
+
+
+class Segmenter(StrEnum):
+    """What cuts people out of video in an evaluation: the shipped network, or a paper's subtraction."""
+
+    DEFAULT = "default"
+    ELDA = "elda"
+    KFDA = "kfda"

@@ -1,0 +1,1 @@
+"""Signatures to decisions. No I/O."""

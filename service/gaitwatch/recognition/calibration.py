@@ -1,0 +1,95 @@
+"""From a false-accept rate to a threshold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gaitwatch.arrays import Floats
+from gaitwatch.gait.signature import Signature, View
+from gaitwatch.recognition.decision import Basis
+from gaitwatch.recognition.templates import Templates
+
+TAIL_SHARE = 0.1
+MAX_PEOPLE, MAX_WALKS = 400, 4  # a sample this large pins the tail down, and bounds the cost
+SHIPPED_ONLY_PEOPLE = 5
+SHIPPED_WORTH_PEOPLE = 10  # the shipped tail counts as much as this many of the site's own people
+MARGIN = 1.0  # tail scales, over the square root of the number of people
+MEASURED_EXCEEDANCES = 10
+
+
+class Tail(NamedTuple):
+    """Impostor scores pass `start` with the chance TAIL_SHARE, and fall off exponentially from there."""
+
+    start: float
+    scale: float
+
+    @classmethod
+    def fit(cls, scores: Floats) -> Self:
+        start = float(np.quantile(scores, 1 - TAIL_SHARE))
+        return cls(start, float(np.mean(scores[scores >= start])) - start)
+
+    def threshold(self, chance: float) -> float:
+        return self.start + self.scale * float(np.log(TAIL_SHARE / chance))
+
+
+SHIPPED = {View.SIDE: Tail(0.3, 0.06), View.OBLIQUE: Tail(0.3, 0.06), View.FRONTAL: Tail(0.3, 0.06)}
+
+
+class Threshold(NamedTuple):
+    score: float
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The site's impostor scores for walks of one view."""
+
+    people: int
+    scores: Floats  # highest first
+    tail: Tail
+
+
+@dataclass(frozen=True)
+class Calibration:
+    people: int
+    evidence: Mapping[View, Evidence]
+
+    @classmethod
+    def fit(cls, people: Sequence[Sequence[Signature]]) -> Self:
+        """Scores each person's walks against everyone else's template of the same view."""
+        evidence = {}
+        for view in View:
+            seen = [own for walks in people if (own := [walk for walk in walks if walk.view is view])]
+            sample = {str(number): walks for number, walks in enumerate(seen[:: len(seen) // MAX_PEOPLE + 1])}
+            if len(sample) > SHIPPED_ONLY_PEOPLE:
+                scores = np.sort(impostor_scores(sample))[::-1]
+                evidence[view] = Evidence(len(sample), scores, Tail.fit(scores))
+        return cls(len(people), evidence)
+
+    @property
+    def lowest_far(self) -> float:
+        """1% up to 6 people, then falling with the number of pairs: 0.1% at 20, and 0.001% from 200."""
+        return float(f"{np.clip(0.4 / max(self.people, 1) ** 2, 1e-5, 0.01):.2g}")
+
+    def threshold(self, chance: float, view: View) -> Threshold:
+        """The score that one impostor comparison reaches with at most this chance."""
+        shipped, own = SHIPPED[view].threshold(chance), self.evidence.get(view)
+        if own is None:
+            return Threshold(shipped, Basis.EXTRAPOLATED)
+        site_people = own.people - SHIPPED_ONLY_PEOPLE
+        trust = site_people / (site_people + SHIPPED_WORTH_PEOPLE)
+        site = own.tail.threshold(chance) + MARGIN * own.tail.scale / own.people**0.5
+        allowed = int(chance * len(own.scores))
+        measured = allowed >= MEASURED_EXCEEDANCES
+        score = max(trust * site + (1 - trust) * shipped, float(own.scores[allowed]))
+        return Threshold(score, Basis.MEASURED if measured else Basis.EXTRAPOLATED)
+
+
+def impostor_scores(people: Mapping[str, Sequence[Signature]]) -> Floats:
+    templates = Templates.of(people)
+    others = {person: templates.owners != person for person in people}
+    return np.concatenate(
+        [templates.scores(walk)[others[person]] for person, walks in people.items() for walk in walks[-MAX_WALKS:]]
+    )

@@ -1,0 +1,68 @@
+"""The answer for one walk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+
+class Verdict(StrEnum):
+    MATCH = "match"
+    UNKNOWN = "unknown"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Basis(StrEnum):
+    """Whether enough of the site's own impostor scores lie beyond the threshold to have measured it."""
+
+    MEASURED = "measured"
+    EXTRAPOLATED = "extrapolated"
+
+
+class Doubt(StrEnum):
+    EMPTY_GALLERY = "nobody_enrolled"
+    BELOW_THRESHOLD = "below_threshold"
+    FAR_TOO_LOW = "far_not_supported"
+    OTHER_VIEW = "view_not_enrolled"
+    NAME_TAKEN = "subject_seen_elsewhere"
+
+
+ADVICE = {
+    Doubt.EMPTY_GALLERY: "Nobody is enrolled yet.",
+    Doubt.BELOW_THRESHOLD: "No subject is alike enough at this false-accept rate.",
+    Doubt.FAR_TOO_LOW: "The lowest supported false-accept rate is {lowest_far:g}. Ask for that, or add more people.",
+    Doubt.OTHER_VIEW: "The walk was seen from an angle unlike the enrolled ones. Enrol walks from this angle.",
+    Doubt.NAME_TAKEN: "Another person in view at the same time matched this subject.",
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    doubt: Doubt | None
+    far: float
+    lowest_far: float
+    threshold: float | None = None
+    basis: Basis = Basis.EXTRAPOLATED
+    candidates: Sequence[tuple[str, float]] = ()  # the vote's winner, then the others by score
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.doubt is None:
+            return Verdict.MATCH
+        return Verdict.UNKNOWN if self.doubt in (Doubt.EMPTY_GALLERY, Doubt.BELOW_THRESHOLD) else Verdict.INCONCLUSIVE
+
+    @property
+    def subject(self) -> str | None:
+        return self.candidates[0][0] if self.doubt is None else None
+
+    @property
+    def score(self) -> float | None:
+        return self.candidates[0][1] if self.candidates else None
+
+    @property
+    def advice(self) -> str | None:
+        return self.doubt and ADVICE[self.doubt].format(lowest_far=self.lowest_far)
+
+    def yielded(self) -> Self:
+        """This decision, after someone else in view has taken the name."""
+        return replace(self, doubt=Doubt.NAME_TAKEN)

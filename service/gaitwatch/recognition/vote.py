@@ -1,0 +1,79 @@
+"""The one-vs-one vote among a shortlist, in the gallery's discriminant space."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Literal, Self
+
+import numpy as np
+from sklearn.svm import SVC
+
+from gaitwatch.arrays import Floats
+from gaitwatch.gait.signature import Signature
+from gaitwatch.recognition.classifiers import count_votes
+from gaitwatch.recognition.elda import ELDA
+from gaitwatch.recognition.kfda import KFDA
+from gaitwatch.recognition.projection import Projection
+
+ProjectionName = Literal["elda", "kfda"]
+
+# The features are scaled to the population's within-person spread, so the identity matrix stands for it.
+POPULATION_SHARE = 0.9
+SOFTNESS = 0.003  # the SVM's C
+MAX_CYCLES = 40  # of one subject, the latest
+MAX_KERNEL_SAMPLES = 1500  # KFDA is cubic in these
+PRELOADED_SUBJECTS = 64  # beyond this, most pairs never meet, and a machine is trained when they first do
+MAX_MACHINES = 50_000
+
+
+class Vote:
+    def __init__(self, projection: Projection, subjects: Mapping[str, Sequence[Signature]]) -> None:
+        self.projection = projection
+        self._subjects = subjects
+        self._machines: dict[tuple[str, ...], Floats] = {}  # weights, then the intercept
+
+    @classmethod
+    def fit(cls, subjects: Mapping[str, Sequence[Signature]], name: ProjectionName) -> Self:
+        samples, owners = training_set(subjects, sorted(subjects))
+        if name == "kfda":
+            projection: Projection = KFDA(regularisation=1.0).fit(
+                samples[:MAX_KERNEL_SAMPLES], owners[:MAX_KERNEL_SAMPLES]
+            )
+        else:
+            projection = ELDA(samples.shape[1], POPULATION_SHARE).fit(samples, owners)
+        vote = cls(projection, subjects)
+        if len(subjects) <= PRELOADED_SUBJECTS:
+            vote._train(sorted(subjects))
+        return vote
+
+    def winner(self, walk: Signature, shortlist: Sequence[str]) -> str:
+        """A tie goes to whoever stands earlier in the shortlist."""
+        if len(shortlist) == 1:
+            return shortlist[0]
+        rivals = sorted(shortlist)
+        known = [self._machines.get(pair) for pair in combinations(rivals, 2)]
+        machines = self._train(rivals) if any(machine is None for machine in known) else np.array(known)
+        # The machines are linear, so the mean's margin is the sum of the evidence of all cycles.
+        point = self.projection.project(walk.features).mean(axis=0)
+        votes = count_votes((machines[:, :-1] @ point + machines[:, -1])[None], len(rivals))[0]
+        return max(shortlist, key=lambda subject: votes[rivals.index(subject)])
+
+    def _train(self, rivals: Sequence[str]) -> Floats:
+        samples, owners = training_set(self._subjects, rivals)
+        svm = pairwise_svm(self.projection.project(samples), owners)
+        # With two classes, scikit-learn turns the sign round.
+        machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32) * (-1 if len(rivals) == 2 else 1)
+        if len(self._machines) > MAX_MACHINES:
+            self._machines = {}
+        self._machines.update(zip(combinations(rivals, 2), machines, strict=True))
+        return machines
+
+
+def training_set(subjects: Mapping[str, Sequence[Signature]], chosen: Sequence[str]) -> tuple[Floats, Floats]:
+    """The cycles' features, and each one's place in `chosen`."""
+    cycles = [np.concatenate([walk.features for walk in subjects[subject]])[-MAX_CYCLES:] for subject in chosen]
+    return np.concatenate(cycles), np.repeat(np.arange(len(chosen)), [len(own) for own in cycles])
+
+
+def pairwise_svm(points: Floats, owners: Floats) -> SVC:
+    """Every subject weighs the same, however many cycles they enrolled."""
+    return SVC(C=SOFTNESS, kernel="linear").fit(points, owners, sample_weight=1 / np.bincount(owners)[owners])
