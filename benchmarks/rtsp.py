@@ -5,7 +5,6 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -59,9 +58,10 @@ class Publisher(threading.Thread):
     The file's time 0 falls at `began_at` and at every `duration_s` after, whatever happens in between.
     """
 
-    def __init__(self, clip: Path, url: str, spoil: Callable[[int, bytes], bytes] = lambda _, data: data) -> None:
+    def __init__(self, clip: Path, url: str, transport: str = "tcp") -> None:
         super().__init__(daemon=True)
-        self._source, self._url, self._spoil = av.open(clip), url, spoil
+        self._source, self._url = av.open(clip), url
+        self._options = {"rtsp_transport": transport, "timeout": "2000000"}
         self._stream = self._source.streams.video[0]
         self._packets = [(bytes(each), each.is_keyframe) for each in self._source.demux(self._stream) if each.size]
         self._interval = 1 / self._stream.guessed_rate
@@ -84,14 +84,13 @@ class Publisher(threading.Thread):
             self._stopping.wait(0.2)
 
     def _publish(self) -> None:
-        with av.open(self._url, "w", format="rtsp", options={"rtsp_transport": "tcp", "timeout": "2000000"}) as output:
+        with av.open(self._url, "w", format="rtsp", options=self._options) as output:
             stream = output.add_stream_from_template(self._stream, opaque=True)
             first = index = int((time.time() - self.began_at) / self._interval)
             while not self._stopping.wait(self.began_at + index * self._interval - time.time()):
                 data, is_keyframe = self._packets[index % len(self._packets)]
-                if data := self._spoil(index, data):
-                    packet = av.Packet(data)
-                    packet.stream, packet.time_base, packet.is_keyframe = stream, self._interval, is_keyframe
-                    packet.pts = packet.dts = index - first
-                    output.mux(packet)
+                packet = av.Packet(data)
+                packet.stream, packet.time_base, packet.is_keyframe = stream, self._interval, is_keyframe
+                packet.pts = packet.dts = index - first
+                output.mux(packet)
                 index += 1

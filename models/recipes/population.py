@@ -17,9 +17,9 @@ from models.recipes.training import convolution, optimise, rendered
 PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
 FEATURES = 256
 EMBEDDING = 64
-BANDS, BAND_EMBEDDING = 7, 20
+BANDS, BAND_EMBEDDING = 7, 32
 TEMPERATURE = 0.1
-STILL_IMAGE_SHARE = 0.2  # shown only their energy image, so that finished energy images work too
+STILL_IMAGE_SHARE = 0.3  # shown only their energy image, so that finished energy images work too
 MIN_STRIDE_ACROSS = 0.25  # heights; with less, the view is too frontal for timing to be reliable
 TYPICAL_PERIOD_S, TYPICAL_STRIDE = 1.1, 0.8
 
@@ -129,7 +129,7 @@ def train(people: Floats, steps: int, state: Path, threads: int) -> PopulationNe
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shards", type=int, default=28)
-    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--cache", type=Path, default=Path(".cache/population"))
     options = parser.parse_args()
     people = rendered(options.cache, options.shards, walks.render_shard)

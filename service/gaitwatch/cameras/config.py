@@ -62,6 +62,8 @@ class Address(BaseModel):
         if parts.scheme != "file" and len(parts.scheme) > 1:  # one letter is a Windows drive
             allowed = "Use rtsp, rtsps, http, https, or a file in the media folder."
             raise InputError("unsupported_scheme", f"The scheme {parts.scheme!r} is not supported. {allowed}")
+        if "@" in self.url and ":" in self.url and parts.scheme != "file":
+            raise InputError("bad_camera_url", "The URL has no scheme. Write it as rtsp://host:port/path.")
         name = url2pathname(parts.netloc + parts.path) if parts.scheme == "file" else self.url
         path = (media_folder / name.replace("\0", "")).resolve()
         if not path.is_relative_to(media_folder):

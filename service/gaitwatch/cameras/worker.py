@@ -15,6 +15,7 @@ from gaitwatch.gait.observation import Observation
 from gaitwatch.gait.pipeline import Pipeline
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.processes import become_worker
+from gaitwatch.video import loss
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.stream import TIMED_OUT
@@ -32,6 +33,7 @@ NO_PICTURE = "Unsupported codec, or a damaged stream: data arrives, but no pictu
 
 def watch(assignment: Assignment, supervisor: Connection) -> None:
     become_worker()
+    loss.start_listening()
     Worker(assignment, supervisor).run()
 
 

@@ -43,9 +43,7 @@ class Trials:
 
 
 def choose_methods(names: Sequence[str], material: Material) -> dict[str, Method]:
-    usable = {
-        name: each for name, each in METHODS.items() if material is not Material.ENERGY or each.descriptor.of_energy
-    }
+    usable = {name: method for name, method in METHODS.items() if method.applies_to(material)}
     for name in names:
         if name != "all" and name not in usable:
             cause = "needs frames, not energy images" if name in METHODS else "is not a method"
@@ -54,7 +52,7 @@ def choose_methods(names: Sequence[str], material: Material) -> dict[str, Method
 
 
 def describe_all(splits: Sequence[Split], reading: Reading, methods: Iterable[Method]) -> dict[Recording, Described]:
-    used = dict.fromkeys(each for split in splits for group in (split.enrol, *split.probes.values()) for each in group)
+    used = dict.fromkeys(each for split in splits for each in split.recordings)
     descriptors = {method.descriptor for method in methods}
     return dict(
         zip(used, _in_parallel("Reading", describe, [(each, reading, descriptors) for each in used]), strict=True)
@@ -68,7 +66,7 @@ def run(
     open_set: bool = True,
 ) -> dict[str, Trials]:
     jobs = [
-        (name, method, split, {each: found.walks.get(method.descriptor, []) for each, found in described.items()})
+        (name, method, split, {each: described[each].walks.get(method.descriptor, []) for each in split.recordings})
         for name, method in methods.items()
         for split in splits
     ]

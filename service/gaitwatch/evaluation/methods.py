@@ -15,6 +15,7 @@ from gaitwatch.gait.contour import contour_trajectory
 from gaitwatch.gait.energy import energy_images, natural_cycle_images, with_legs
 from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Walk
+from gaitwatch.inputs import Material
 from gaitwatch.recognition.baselines import DCV, LPP, TwoDirectionalPCA, local_binary_patterns
 from gaitwatch.recognition.classifiers import NearestExemplar, NearestNeighbour, OneVsOneSVM, ScoringClassifier
 from gaitwatch.recognition.elda import ELDA, LDA
@@ -48,6 +49,9 @@ class Matcher(Protocol):
 class Method:
     descriptor: Descriptor
     fit: Callable[[Enrolled], Matcher]
+
+    def applies_to(self, material: Material) -> bool:
+        return material is not Material.ENERGY or self.descriptor.of_energy is not None
 
 
 def _flat(images: Floats) -> Floats:
@@ -92,7 +96,7 @@ def _paper(descriptor: Descriptor, projection: Any, classifier: ScoringClassifie
     return Method(descriptor, partial(paper_matcher, projection=projection, classifier=classifier))
 
 
-CONTOUR_SHRINKAGE = 0.01
+CONTOUR_SHRINKAGE = 0.003
 ENERGY_SHRINKAGE = 0.5  # there are far fewer energy images than pixels
 ALL_DIRECTIONS = 10_000
 

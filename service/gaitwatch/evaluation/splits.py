@@ -18,6 +18,10 @@ class Split:
     enrol: Sequence[Recording]
     probes: Mapping[str, Sequence[Recording]]  # by condition
 
+    @property
+    def recordings(self) -> list[Recording]:
+        return [*self.enrol, *(each for probes in self.probes.values() for each in probes)]
+
 
 def by_globs(recordings: Sequence[Recording], enrol: Sequence[str], probe: Sequence[str]) -> list[Split]:
     """Each probe glob is a condition. What is enrolled is no probe, even if it matches."""

@@ -17,6 +17,7 @@ PERIODS_S = np.geomspace(0.56, 1.8, 100)
 FRONTAL_PERIODS_S = PERIODS_S[(PERIODS_S > 0.68) & (PERIODS_S < 1.6)]
 LOCAL_TEMPO = np.geomspace(0.86, 1.16, 25)  # how far one cycle's period may differ from its walk's
 USUAL_PERIOD_S, PERIOD_SPREAD = 1.05, 0.4  # a log-normal prior, used only to choose between peaks
+UNEVEN_STEP_WEIGHT = 0.4  # below 1, so that half the period never fits as well as the whole
 MIN_FRAMES = 6
 SIDEWAYS_AMPLITUDE = 0.011  # heights of leg spread; below it the legs swing towards the camera
 SIDEWAYS_FIT = 0.5
@@ -50,13 +51,10 @@ def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bo
     """The best of `periods_s`, with a straight-line trend allowed for."""
     signal, beats = (leg_spread(canvases), 2) if sideways else (foot_swing(canvases), 1)
     middle_s = times_s.mean()
-    angles = 2 * np.pi * beats / periods_s[:, None] * (times_s - middle_s)
-    waves = _detrended(np.stack([np.cos(angles), np.sin(angles)], axis=1), times_s - middle_s)
-    signal = _detrended(signal, times_s - middle_s)
-    overlaps = waves @ signal
-    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 0.01 * np.eye(2), overlaps[..., None])[..., 0]
-    fits = (weights * overlaps).sum(axis=1) / (signal @ signal + 1e-12)
-    # From an angle, one step looks wider than the next, which also fits twice the period.
+    weights, fits = _sinusoids(times_s - middle_s, signal, beats / periods_s)
+    if sideways:
+        # From an angle, one step looks wider than the next.
+        fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(_sinusoids(times_s - middle_s, signal, 1 / periods_s)[1], 1 - fits)
     is_peak = (fits >= np.append(fits[1:], 0)) & (fits >= np.append(0, fits[:-1]))
     best = int((fits * is_peak * np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)).argmax())
     cosine, sine = weights[best]
@@ -72,8 +70,13 @@ def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple
         return [(slice(0, len(times_s)), rhythm)] * count
     edges = np.searchsorted(times_s, times_s[0] + duration_s * np.arange(count + 1) / count - 1e-6).tolist()
     spans = [slice(start, end) for start, end in pairwise(edges) if end - start >= MIN_FRAMES]
-    periods_s = rhythm.period_s * LOCAL_TEMPO
-    return [(span, fit_rhythm(times_s[span], canvases[span], periods_s, rhythm.sideways)) for span in spans]
+    cycles, context = [], round(len(times_s) / count / 2)
+    for span in spans:
+        # One cycle alone is too little to measure its tempo by.
+        around = slice(max(span.start - context, 0), span.stop + context)
+        tempo = fit_rhythm(times_s[around], canvases[around], rhythm.period_s * LOCAL_TEMPO, rhythm.sideways)
+        cycles.append((span, fit_rhythm(times_s[span], canvases[span], np.array([tempo.period_s]), rhythm.sideways)))
+    return cycles
 
 
 def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
@@ -81,6 +84,16 @@ def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
     moving = rhythm.amplitude >= (0.4 * SIDEWAYS_AMPLITUDE if rhythm.sideways else FRONTAL_AMPLITUDE)
     whole = np.diff(times_s).max() <= MAX_HOLE * rhythm.period_s
     return rhythm.fit if moving and whole else 0.0
+
+
+def _sinusoids(centred_s: Floats, signal: Floats, rates_hz: Floats) -> tuple[Floats, Floats]:
+    """For each rate: the weights of the cosine and sine, and the share of variance that they explain."""
+    angles = 2 * np.pi * rates_hz[:, None] * centred_s
+    waves = _detrended(np.stack([np.cos(angles), np.sin(angles)], axis=1), centred_s)
+    signal = _detrended(signal, centred_s)
+    overlaps = waves @ signal
+    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 0.01 * np.eye(2), overlaps[..., None])[..., 0]
+    return weights, (weights * overlaps).sum(axis=1) / (signal @ signal + 1e-12)
 
 
 def _detrended(values: Floats, centred_s: Floats) -> Floats:

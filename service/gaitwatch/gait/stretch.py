@@ -73,16 +73,16 @@ class Stretch:
         """The usable cycles, or why there is none."""
         if self.duration_s < SHORTEST_S:
             return Reason.TOO_SHORT
+        if np.median(np.diff(travel.times(self.silhouettes))) > 1 / MIN_FRAMES:
+            return Reason.CHOPPY
         steady = self._sound_frames()
         silhouettes = [silhouette for silhouette, keep in zip(self.silhouettes, steady, strict=True) if keep]
         if len(silhouettes) < MIN_FRAMES:
-            return Reason.CHOPPY if self.duration_s > 2 * SHORTEST_S else Reason.TOO_SHORT
+            return Reason.TOO_SHORT if self.duration_s < AMPLE_S else Reason.STANDING
         times_s, canvases = travel.times(silhouettes), np.array(self.canvases)[steady]
         velocity = travel.velocity(silhouettes)
         if self.must_travel and (np.linalg.norm(velocity) < STILL_SPEED or travel.wavering(silhouettes) > MAX_WAVERING):
             return Reason.STANDING
-        if np.median(np.diff(times_s)) > 1 / MIN_FRAMES:
-            return Reason.CHOPPY
         rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
         if _is_running(rhythm, abs(velocity[0])):
             return Reason.RUNNING
@@ -98,11 +98,13 @@ class Stretch:
         return Reason.APERIODIC if found else Reason.TOO_SHORT
 
     def _sound_frames(self) -> Flags:
-        """Leaves out outlines of the wrong height and, if enough remain, those that graze the frame's sides."""
+        """Leaves out wrong heights, pauses at the ends and, if enough remains, what grazes the frame's sides."""
         left, _, widths, heights = np.array([silhouette.box for silhouette in self.silhouettes]).T
         rate = len(heights) / self.duration_s
         usual = median_filter(heights, int(rate * RECENT_S) | 1, mode="mirror")
         sound = np.abs(heights / usual - 1) < HEIGHT_OUTLIER
+        if self.must_travel:
+            sound &= travel.under_way(self.silhouettes)
         clear = sound & (np.minimum(left, self.frame_width - left - widths) > SIDE_MARGIN * heights)
         return np.asarray(clear if clear.sum() / rate >= AMPLE_S else sound)
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitwatch.arrays import Floats
+from gaitwatch.arrays import Flags, Floats
 from gaitwatch.vision.silhouette import Silhouette
 
 # An uncalibrated camera gives no distance. A walker this many heights away is typical.
 ASSUMED_DISTANCE = 3.0
+PAUSE_RADIUS, PAUSE_S = 0.06, 0.35
 
 
 def path(silhouettes: Sequence[Silhouette]) -> Floats:
@@ -30,6 +31,17 @@ def wavering(silhouettes: Sequence[Silhouette]) -> float:
     times_s, places, pace = times(silhouettes), path(silhouettes), velocity(silhouettes)
     strays = places - times_s[:, None] * pace
     return float(np.linalg.norm(strays.std(axis=0)) / (np.linalg.norm(pace) * np.ptp(times_s) + 1e-9))
+
+
+def under_way(silhouettes: Sequence[Silhouette]) -> Flags:
+    """False for the frames of a pause at the very start or end."""
+    times_s, places = times(silhouettes), path(silhouettes)
+    moving = np.ones(len(places), bool)
+    for order in (slice(None), slice(None, None, -1)):
+        waiting = np.logical_and.accumulate(np.linalg.norm(places[order] - places[order][0], axis=1) < PAUSE_RADIUS)
+        if np.ptp(times_s[order][waiting]) > PAUSE_S:
+            moving[order] &= ~waiting
+    return moving
 
 
 def times(silhouettes: Sequence[Silhouette]) -> Floats:

@@ -56,6 +56,12 @@ class OneVsOneSVM(ScoringClassifier):
         self.kernel = kernel
         self.C = C
 
+    def trajectory_scores(self, X: Floats) -> Floats:
+        """The share of the trajectory's points that each class wins. The machines' own votes break ties."""
+        votes = self.class_scores(X)
+        wins = np.bincount(votes.argmax(axis=1), minlength=votes.shape[1])
+        return np.asarray((wins + votes.mean(axis=0) / votes.shape[1]) / len(X))
+
     def _learn(self, X: Floats, classes: Labels) -> None:
         self.machines_ = SVC(C=self.C, kernel=self.kernel, coef0=1, decision_function_shape="ovo").fit(X, classes)
 

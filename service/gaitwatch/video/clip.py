@@ -44,13 +44,14 @@ def clip_frames(path: Path) -> Iterator[Frame]:
         if stream.codec_context.width:
             check_size(stream.codec_context.width, stream.codec_context.height)
         _check_duration((source.container.duration or 0) / av.time_base)
-        decoder, last = Decoder(stream, Timeline(keep_gaps=True)), None
+        decoder, sound = Decoder(stream, Timeline(keep_gaps=True)), 0
         for packet in _whole_packets(source, path.stat().st_size):
-            for last in decoder.decode(packet):
-                _check_duration(last.time_s)
-                yield last
-        if last is None:
-            raise InputError("damaged_video", "No frame of the video could be decoded. Export it again.")
+            for frame in decoder.decode(packet):
+                _check_duration(frame.time_s)
+                sound += 1
+                yield frame
+        if sound <= decoder.damaged_frames:
+            raise InputError("damaged_video", "Most of the video's frames cannot be decoded. Export it again.")
 
 
 def _whole_packets(source: Source, file_size: int) -> Iterator["Packet | None"]:

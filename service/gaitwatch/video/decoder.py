@@ -4,6 +4,7 @@ import av
 
 from gaitwatch.errors import InputError
 from gaitwatch.video.frame import Frame, Presentation
+from gaitwatch.video.loss import tells_of_loss
 from gaitwatch.video.source import Packet
 from gaitwatch.video.timeline import Timeline
 
@@ -37,11 +38,13 @@ class Decoder:
     def decode(self, packet: "Packet | None") -> list[Frame]:
         """None drains the frames that the decoder still holds."""
         try:
-            pictures = self._context.decode(packet)
+            with av.logging.Capture() as log:
+                pictures = self._context.decode(packet)
         except av.FFmpegError:
             self._smeared = True
             self.damaged_frames += 1
             return []
+        self._smeared |= tells_of_loss(log)
         return [frame for picture in pictures if (frame := self._frame(picture))]
 
     def _frame(self, picture: av.VideoFrame) -> Frame | None:

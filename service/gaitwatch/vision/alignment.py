@@ -8,7 +8,7 @@ import numpy as np
 from gaitwatch.arrays import Floats, Image
 from gaitwatch.vision.sampling import resample
 
-GRID_STEP_PX = 4
+GRID_STEP_PX = 5
 BORDER_PX = 3
 MIN_SAMPLES = 60
 REWEIGHTINGS = 3
@@ -49,7 +49,7 @@ class Alignment:
         mean_level = level.mean()
         design = np.stack([level - mean_level, np.ones(len(rows)), slope_x, slope_y, outward])
         change = seen[rows, columns] - level
-        misfit = change - np.median(change)
+        misfit = change - np.partition(change, len(change) // 2)[len(change) // 2]
         for _ in range(REWEIGHTINGS):
             spread = 2 * np.abs(misfit).mean() + 0.5
             weighted = design / (1 + (misfit / spread) ** 2) ** 2

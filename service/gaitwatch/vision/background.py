@@ -10,8 +10,8 @@ from gaitwatch.video.frame import Frame
 from gaitwatch.vision.alignment import Alignment
 from gaitwatch.vision.thumbnail import thumbnail
 
-REFRESH_S = 0.3
-REFRESH_WEIGHT = 0.4  # of the new frame
+REFRESH_S = 0.45
+REFRESH_WEIGHT = 0.5  # of the new frame
 # A change that is no person joins the background: soon if it is still, like a ghost or a parked car,
 # and late if it keeps moving, like leaves or someone edging into view.
 ABSORB_STILL_S, ABSORB_MOVING_S = 0.9, 6.0
@@ -19,6 +19,8 @@ STIR_KERNEL = np.ones((9, 9), np.uint8)
 MIN_CHANGE_LEVELS = 7
 NOISE_MULTIPLE = 5.0  # of the median change
 UNSETTLED_SHARE = 0.01  # of the picture changed outside people: look for camera movement
+USUAL_MULTIPLE = 1.4
+UNSTEADY_FOR_S = 0.4
 FLOODED_SHARE = 0.45  # changed even after that: the lights or the view have changed
 ALIGNMENT_STEPS = 3
 ALIGNMENT_GAIN = 0.93  # a step must shrink the difference at least to this share
@@ -42,26 +44,32 @@ class Background:
     def __init__(self, planes: Sequence[Image]) -> None:
         self.planes = [plane.copy() for plane in planes]
         self.alignment: Alignment | None = None
-        self.floods = 0
         self._thumbnail = self._expected = thumbnail(self.planes[0])
         self.scale = self.planes[0].shape[1] / self._thumbnail.shape[1]  # frame pixels per thumbnail pixel
         self._changed_for_s = np.zeros(self._thumbnail.shape, np.float32)
         self._still_for_s = np.zeros_like(self._changed_for_s)
         self._seen = self._seen_before = self._thumbnail
         self._threshold = float(MIN_CHANGE_LEVELS)
-        self._refreshed_s = -np.inf
+        self._refreshed_s = self._jolted_s = -np.inf
+        self._usual_share = 0.0  # changed for reasons that alignment cannot mend
+
+    def is_unsteady(self, time_s: float) -> bool:
+        return bool(time_s - self._jolted_s < UNSTEADY_FOR_S)
 
     def motion(self, frame: Frame, people: Image) -> Image:
         """A thumbnail mask of what differs from the background. `people` marks where tracked people are."""
         self._seen = seen = thumbnail(frame.luma)
         elsewhere = cv2.bitwise_not(people)
         change = cv2.absdiff(seen, self._expected)
-        if self._changed_share(change, elsewhere) > UNSETTLED_SHARE or self._refresh_due(frame):
+        share = self._changed_share(change, elsewhere)
+        if share > UNSETTLED_SHARE + USUAL_MULTIPLE * self._usual_share or self._refresh_due(frame):
             change = self._align(seen, change, people, elsewhere)
-            if self._changed_share(change, elsewhere) > FLOODED_SHARE:
-                self.floods += 1
+            self._usual_share = self._changed_share(change, elsewhere)
+            if share - self._usual_share > UNSETTLED_SHARE:
+                self._jolted_s = frame.time_s
+            if self._usual_share > FLOODED_SHARE:
                 self._learn(frame, people, weight=1.0)
-                change = cv2.absdiff(seen, self._expected)
+                change, self._usual_share = cv2.absdiff(seen, self._expected), 0.0
             noise = float(np.median(change[::5, ::5]))
             self._threshold = max(MIN_CHANGE_LEVELS, min(NOISE_MULTIPLE * noise, self._threshold + 2))
         return above(change, self._threshold)

@@ -44,11 +44,13 @@ class Body:
 class MaskScene:
     presegmented = True
 
-    def observe(self, frame: Frame, people: Image) -> Image:
+    def advance(self, frame: Frame, people: Image) -> None:
         self._mask, self._bodies = frame.luma, _bodies(frame.luma)
+
+    def motion(self, people: Image) -> Image:
         motion = np.zeros_like(people)
         for body in self._bodies:
-            motion[body.box.scaled(people.shape[1] / frame.size[0]).slices()] = 255
+            motion[body.box.scaled(people.shape[1] / self._mask.shape[1]).slices()] = 255
         return motion
 
     def cut(self, guess: Guess) -> Layers:

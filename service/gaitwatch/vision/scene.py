@@ -25,8 +25,11 @@ class Layers(NamedTuple):
 class Scene(Protocol):
     presegmented: bool
 
-    def observe(self, frame: Frame, people: Image) -> Image:
-        """Take the next frame, and return its thumbnail motion mask."""
+    def advance(self, frame: Frame, people: Image) -> None:
+        """Take the next frame. `people` is a thumbnail mask of where tracked people last were."""
+
+    def motion(self, people: Image) -> Image:
+        """A thumbnail mask of what moves in the present frame."""
 
     def cut(self, guess: Guess) -> Layers:
         """The person at or near `guess`."""
@@ -42,9 +45,13 @@ class FilmedScene:
         self.background = background
         self._network = network("silhouette")
 
-    def observe(self, frame: Frame, people: Image) -> Image:
+    def advance(self, frame: Frame, people: Image) -> None:
         self._frame = frame
-        return self.background.motion(frame, people)
+        # A shaking camera must be followed in every frame; a steady one only when motion is asked for.
+        self._motion = self.background.motion(frame, people) if self.background.is_unsteady(frame.time_s) else None
+
+    def motion(self, people: Image) -> Image:
+        return self.background.motion(self._frame, people) if self._motion is None else self._motion
 
     def cut(self, guess: Guess) -> Layers:
         window = Window.around(guess)
@@ -54,8 +61,7 @@ class FilmedScene:
         stack = np.empty((1, 6, ROWS, COLUMNS), np.uint8)
         for first, planes, to_source in ((0, self._frame.planes, to_frame), (3, self.background.planes, to_background)):
             stack[0, first] = resample_smoothly(planes[0], to_source, WINDOW_SIZE)
-            stack[0, first + 1] = resample(planes[1], to_source / 2, WINDOW_SIZE)
-            stack[0, first + 2] = resample(planes[2], to_source / 2, WINDOW_SIZE)
+            stack[0, first + 1 : first + 3] = [resample(plane, to_source / 2, WINDOW_SIZE) for plane in planes[1:]]
         if alignment:
             stack[0, 3] = alignment.exposed(stack[0, 3])
             stack[0, 3:] *= stack[0, 1] > 0  # the frame's edge is the edge of both pictures

@@ -13,6 +13,11 @@ from gaitwatch.vision.thumbnail import JOINING_KERNEL
 from gaitwatch.vision.window import COLUMNS, PERSON_ROWS, ROWS, Guess
 
 MIN_AREA_PX = 60  # of the window
+SURE_LEVEL, UNSURE_ROWS = 170, 3
+TRIES_TO_START, TRIES_TO_FOLLOW = 4, 2
+# Clothes the shade of a shadow leave the network unsure of a whole body. A track knows better: odds times 3.
+FAINT_LEVEL, DOUBTFUL_SHARE = 64, 0.6
+BENEFIT_OF_DOUBT = np.array([round(255 * 3 * level / (255 + 2 * level)) for level in range(256)], np.uint8)
 MIN_FRAGMENT_SHARE = 0.12  # of the largest piece
 MIN_HEIGHT_PX = 42  # of the frame: below this, legs are two pixels wide
 MIN_TRACKED_HEIGHT_PX = 14
@@ -38,11 +43,11 @@ class Sighting:
         return np.array([cv2.mean(plane[band], solid[band])[0] for plane in self.layers.picture for band in bands])
 
 
-def look(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], tries: int) -> Sighting | None:
+def look(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
     """Cut a window at `guess`, and again at what it shows, until the person sits well in it."""
     sighting = None
-    for _ in range(tries):
-        sighting = _sight(scene, guess, time_s, frame_size)
+    for _ in range(TRIES_TO_FOLLOW if expected else TRIES_TO_START):
+        sighting = _sight(scene, guess, time_s, frame_size, expected)
         if sighting is None or sighting.settled:
             break
         guess = sighting.place
@@ -57,9 +62,11 @@ def whole_body(box: Box, cut_top: bool, cut_bottom: bool, frame_size: tuple[int,
     return height, box.centre_y + (height - box.h) / 2 * (cut_bottom - cut_top)
 
 
-def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int]) -> Sighting | None:
+def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
     layers = scene.cut(guess)
     window = layers.window
+    if expected and cv2.countNonZero(above(layers.person, SURE_LEVEL)) < DOUBTFUL_SHARE * cv2.countNonZero(above(layers.person, FAINT_LEVEL)):
+        layers = layers._replace(person=cv2.LUT(layers.person, BENEFIT_OF_DOUBT))
     solid = above(layers.person)
     if cv2.countNonZero(solid) < MIN_AREA_PX:
         return None
@@ -75,10 +82,13 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     if scene.presegmented and box.y < 1.5 * pixel and box.bottom > frame_size[1] - 1.5 * pixel:
         cut_top = cut_bottom = cut_side = False  # already cropped to the person
 
-    height, centre_y = whole_body(box, cut_top, cut_bottom, frame_size)
-    overflows = top == 0 or top + rows == ROWS
+    # Given room below the feet, the network half believes in legs there, and would earn itself more room.
+    sure_rows = np.flatnonzero(layers.person[crop].max(axis=1) > SURE_LEVEL)
+    sure = rows if scene.presegmented or not len(sure_rows) else min(rows, int(sure_rows[-1]) + 1 + UNSURE_ROWS)
+    height, centre_y = whole_body(box._replace(h=sure * pixel), cut_top, cut_bottom, frame_size)
+    overflows = top == 0 or top + sure == ROWS
     if overflows:
-        centre_y += 0.1 * height * ((top + rows == ROWS) - (top == 0))
+        centre_y += 0.1 * height * ((top + sure == ROWS) - (top == 0))
         height = min(height * 1.2, 1.5 * frame_size[1])
     moments = cv2.moments(solid, binaryImage=True)
     centre_x = window.left + (moments["m10"] / moments["m00"] + 0.5) * pixel
@@ -92,7 +102,7 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     elif box.h < MIN_HEIGHT_PX:
         flaw = Flaw.TINY
     confidence = cv2.mean(layers.person, solid)[0] / 255
-    settled = window.guess.is_near(place) and not overflows and left > 0 and left + columns < COLUMNS
+    settled = window.guess.frames(place) and not overflows and left > 0 and left + columns < COLUMNS
     return Sighting(Silhouette(time_s, box, layers.person[crop].copy(), flaw), place, confidence, settled, layers)
 
 

@@ -14,7 +14,7 @@ from gaitwatch.vision.priming import sampled_ahead
 BACKGROUND_SAMPLES = 15
 MIN_THRESHOLD = 12  # grey levels: Otsu would split pure noise in an empty frame
 MORPHOLOGY_KERNEL = np.ones((3, 3), np.uint8)
-CLOSING_HEIGHT = 0.05  # of the outline's height
+CLOSING_HEIGHT = 0.1  # of the outline's height
 SHADOW_BRIGHTNESS = (0.55, 0.95)  # of the background's
 SHADOW_SATURATION_RISE = 25
 SHADOW_HUE_SHIFT = 20  # in OpenCV's half degrees

@@ -10,7 +10,8 @@ from gaitwatch.vision.silhouette import Flaw
 from gaitwatch.vision.window import Guess
 
 VELOCITY_SMOOTHING_S = 0.25
-HEIGHT_SMOOTHING_S = 0.12
+# The window shrinks slowly: once a pale head or shirt is outside it, the network cannot find it again.
+SHRINKING_S = 1.0
 COLOUR_SMOOTHING = 0.2
 COLOUR_EVERY_S = 0.25
 MAX_SPEED = 3.0  # heights per second
@@ -22,7 +23,8 @@ class Track:
         self.number = number
         self.sighting: Sighting | None = sighting  # in the present frame
         self.last = sighting
-        self.place = self._stood = sighting.place
+        self._stood, guess = sighting.place, sighting.layers.window.guess
+        self.place = guess.holding(sighting.place, guess.height)
         self.born_s = self.seen_s = self.moved_s = sighting.silhouette.time_s
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
@@ -35,16 +37,16 @@ class Track:
 
     def confirm(self, sighting: Sighting) -> None:
         time_s, place = sighting.silhouette.time_s, sighting.place
-        elapsed_s = time_s - self.seen_s
+        elapsed_s, expected = time_s - self.seen_s, self.predict(time_s)
         if elapsed_s > 0:
             limit = MAX_SPEED * place.height
-            velocity = (np.subtract(place[:2], self.place[:2]) / elapsed_s).clip(-limit, limit)
+            velocity = (np.subtract(place[:2], self.last.place[:2]) / elapsed_s).clip(-limit, limit)
             # Someone else's outline pulls at a merged one, so its pace is trusted less.
             inertia_s = VELOCITY_SMOOTHING_S * (4 if sighting.silhouette.flaw is Flaw.MERGED else 1)
             inertia_s = min(inertia_s, self.seen_s - self.born_s + elapsed_s)
             self._velocity += (velocity - self._velocity) * elapsed_s / (elapsed_s + inertia_s)
-        share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + HEIGHT_SMOOTHING_S)
-        self.place = place._replace(height=self.place.height + share * (place.height - self.place.height))
+        share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + SHRINKING_S)
+        self.place = expected.holding(place, expected.height + share * (place.height - expected.height))
         self.seen_s, self.last = time_s, sighting
         if np.abs(np.subtract(place, self._stood) * (1, 1, 3)).max() > STEP_AWAY * place.height:
             self._stood, self.moved_s = place, time_s

@@ -10,6 +10,7 @@ from gaitwatch.arrays import Image
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.scene import Scene
+from gaitwatch.vision.search import Search
 from gaitwatch.vision.sighting import MIN_TRACKED_HEIGHT_PX, Sighting, look, whole_body
 from gaitwatch.vision.silhouette import Flaw, Silhouette
 from gaitwatch.vision.thumbnail import blobs, thumbnail_size
@@ -18,16 +19,15 @@ from gaitwatch.vision.window import Guess
 from gaitwatch.vision.zones import EVERYWHERE, Zones
 
 MAX_TRACKS = 24
-SEARCH_EVERY_S = 0.07
-SEARCHES_PER_FRAME = 3
-FRUITLESS_FOR_S = 0.4  # how long a blob that held nobody is left alone
-TRIES_TO_START, TRIES_TO_FOLLOW = 4, 2
-CONFIDENCE_TO_START, CONFIDENCE_TO_FOLLOW = 0.85, 0.72
+SEARCH_EVERY_S = 0.11
+CONFIDENCE_TO_START, CONFIDENCE_TO_FOLLOW = 0.8, 0.74
 LOST_AFTER_S = 0.3
 HIDDEN_FOR_S = 1.2  # how long someone may stay behind another person or a post
 SETTLES_AFTER_S = 12.0  # someone who stands this long joins the background
+STILLBORN_S = 2.5  # a track that has never moved is a stain in the background, or no walker
 SAME_PERSON_IOU = 0.55
 SAME_PERSON_SHARE = 0.8  # of the smaller box
+PART_HEIGHT = 0.8
 MERGED_SHARE = 0.3
 MAX_JUMP = 0.45  # heights between prediction and sighting
 MARGIN = 0.06  # heights around a person in which the background is not learned
@@ -38,18 +38,21 @@ class Tracker:
         self.scene = scene
         self.size = size
         self.tracks: list[Track] = []
-        self.last_motion_s = -np.inf
         self._numbers = numbers
         self._zones = zones
         self._people = np.zeros(thumbnail_size(*size)[::-1], np.uint8)
         self._scale = self._people.shape[1] / size[0]
         self._searched_s = -np.inf
-        self._fruitless: list[tuple[float, Box]] = []
+        self._blobs = Search()
 
     def step(self, frame: Frame) -> dict[int, Silhouette | None]:
         """Each live track's outline by its number; None for someone who is hidden just now."""
         now_s = frame.time_s
-        motion = self.scene.observe(frame, self._people)
+        searching = now_s - self._searched_s >= SEARCH_EVERY_S
+        if not searching and not self.tracks:
+            return {}
+        self.scene.advance(frame, self._people)
+        motion = self.scene.motion(self._people) if searching else None
         self.tracks = [track for track in self.tracks if self._is_alive(track, now_s)]
         for track in self.tracks:
             track.sighting = self._follow(track, now_s)
@@ -57,10 +60,11 @@ class Tracker:
         for track in self.tracks:
             if track.sighting:
                 self._confirm(track, track.sighting)
-        if now_s - self._searched_s >= SEARCH_EVERY_S:
+        if motion is not None:
             self._search(motion, now_s)
         self._people = self._covered()
-        self.scene.learn(motion, self._people)
+        if motion is not None:
+            self.scene.learn(motion, self._people)
         return {track.number: track.sighting.silhouette if track.sighting else None for track in self.tracks}
 
     def _is_alive(self, track: Track, now_s: float) -> bool:
@@ -68,7 +72,8 @@ class Tracker:
         leaving = track.last.silhouette.flaw is Flaw.CUT
         missed = track.sighting is None or now_s - track.seen_s > HIDDEN_FOR_S
         patience_s = HIDDEN_FOR_S if proven and not leaving else LOST_AFTER_S * (not leaving)
-        settled = now_s - track.moved_s > SETTLES_AFTER_S and not self.scene.presegmented
+        rest_s = SETTLES_AFTER_S if track.moved_s > track.born_s else STILLBORN_S
+        settled = now_s - track.moved_s > rest_s and not self.scene.presegmented
         lost = missed and now_s - track.seen_s > patience_s
         return not lost and not settled and self._is_watched(track.place)
 
@@ -77,7 +82,7 @@ class Tracker:
 
     def _follow(self, track: Track, now_s: float) -> Sighting | None:
         guess = track.predict(now_s)
-        sighting = look(self.scene, guess, now_s, self.size, TRIES_TO_FOLLOW)
+        sighting = look(self.scene, guess, now_s, self.size, expected=True)
         if sighting is None or sighting.confidence < CONFIDENCE_TO_FOLLOW:
             return None
         entering = track.last.silhouette.flaw is Flaw.CUT or track.seen_s - track.born_s < LOST_AFTER_S
@@ -89,13 +94,11 @@ class Tracker:
         for pair in combinations(self.tracks, 2):
             first, second = pair
             if first.sighting and second.sighting and _same_person(first.sighting, second.sighting):
-                newcomer = second.seen_s - second.born_s < LOST_AFTER_S
-                errors = [_error(each.sighting.place, each.predict(now_s)) for each in pair if each.sighting]
-                loser = second if newcomer or errors[1] >= errors[0] else first
-                loser.sighting = None
-                if newcomer:
-                    doubles.append(second)
+                if double := _double(first, second):
+                    doubles.append(double)
                     continue
+                errors = [_error(each.sighting.place, each.predict(now_s)) for each in pair if each.sighting]
+                (second if errors[1] >= errors[0] else first).sighting = None
             if min(each.seen_s - each.born_s for each in pair) > 0:
                 one, other = ((each.sighting.place if each.sighting else each.predict(now_s)).box() for each in pair)
                 if one.shared_area(other) > MERGED_SHARE * min(one.area, other.area):
@@ -114,21 +117,24 @@ class Tracker:
 
     def _search(self, motion: Image, now_s: float) -> None:
         self._searched_s = now_s
-        self._fruitless = [(when_s, box) for when_s, box in self._fruitless if now_s - when_s < FRUITLESS_FOR_S]
         unexplained = motion.copy()
         for silhouette in self._silhouettes():
             unexplained[silhouette.box.padded(MARGIN * silhouette.box.h).scaled(self._scale).slices()] = 0
         candidates = [blob.scaled(1 / self._scale) for blob in blobs(unexplained)]
-        if candidates:
-            self.last_motion_s = now_s
-        fresh = [blob for blob in candidates if all(blob.iou(box) < 0.6 for _, box in self._fruitless)]
-        for blob in fresh[: min(SEARCHES_PER_FRAME, MAX_TRACKS - len(self.tracks))]:
+        for blob in self._blobs.choose(candidates, now_s)[: MAX_TRACKS - len(self.tracks)]:
             if any(blob.shared_area(each.box) > blob.area / 2 for each in self._silhouettes()):
                 continue
             if sighting := self._find_in(blob, unexplained, now_s):
-                self.tracks.append(Track(next(self._numbers), sighting))
+                self._start(sighting)
             else:
-                self._fruitless.append((now_s, blob))
+                self._blobs.note_fruitless(blob, now_s)
+
+    def _start(self, sighting: Sighting) -> None:
+        """A new track, unless one has this person. One that had only their legs or trunk makes way."""
+        rivals = [track for track in self.tracks if track.sighting and _same_person(track.sighting, sighting)]
+        if all(_is_part_of(track.last, sighting) for track in rivals):
+            self.tracks = [track for track in self.tracks if track not in rivals]
+            self.tracks.append(Track(next(self._numbers), sighting))
 
     def _find_in(self, blob: Box, motion: Image, now_s: float) -> Sighting | None:
         rows, columns = blob.scaled(self._scale).slices()
@@ -137,12 +143,11 @@ class Tracker:
         trunk_x = (columns.start + int(fullness.argmax()) + 0.5) / self._scale
         height, centre_y = whole_body(blob, rows.start == 0, rows.stop > len(motion), self.size)
         guess = Guess(trunk_x, centre_y, max(height, MIN_TRACKED_HEIGHT_PX))
-        sighting = look(self.scene, guess, now_s, self.size, TRIES_TO_START)
+        sighting = look(self.scene, guess, now_s, self.size, expected=False)
         if sighting is None or not sighting.settled or sighting.confidence < CONFIDENCE_TO_START:
             return None
-        known = any(track.sighting and _same_person(track.sighting, sighting) for track in self.tracks)
         tall_enough = sighting.silhouette.box.h >= MIN_TRACKED_HEIGHT_PX
-        return sighting if tall_enough and not known and self._is_watched(sighting.place) else None
+        return sighting if tall_enough and self._is_watched(sighting.place) else None
 
     def _silhouettes(self) -> list[Silhouette]:
         return [track.sighting.silhouette for track in self.tracks if track.sighting]
@@ -156,6 +161,20 @@ class Tracker:
 
 def _error(found: Guess, expected: Guess) -> float:
     return float(np.linalg.norm(np.subtract(found, expected))) / expected.height
+
+
+def _double(older: Track, newer: Track) -> Track | None:
+    """Of two tracks on one body, the one that never was a person of its own."""
+    if older.sighting and newer.sighting:
+        if _is_part_of(older.sighting, newer.sighting):
+            return older
+        if _is_part_of(newer.sighting, older.sighting) or newer.seen_s - newer.born_s < LOST_AFTER_S:
+            return newer
+    return None
+
+
+def _is_part_of(part: Sighting, whole: Sighting) -> bool:
+    return part.silhouette.box.h < PART_HEIGHT * whole.silhouette.box.h and part.confidence < whole.confidence
 
 
 def _same_person(first: Sighting, second: Sighting) -> bool:

@@ -11,7 +11,7 @@ ROWS, COLUMNS = 96, 64
 WINDOW_SIZE = (COLUMNS, ROWS)
 PERSON_ROWS = 82  # leaves room for a long stride and for error in the predicted position
 MAX_OFF_CENTRE = 0.12  # of the height, before the window is cut again
-MAX_SCALE_ERROR = 1.16
+MIN_FILL, MAX_FILL = 0.72, 1.14
 
 
 class Guess(NamedTuple):
@@ -24,10 +24,17 @@ class Guess(NamedTuple):
     def box(self) -> Box:
         return Box(self.centre_x - self.height / 6, self.centre_y - self.height / 2, self.height / 3, self.height)
 
-    def is_near(self, other: "Guess") -> bool:
-        shift = max(abs(self.centre_x - other.centre_x), 1.5 * abs(self.centre_y - other.centre_y))
-        ratio = max(self.height / other.height, other.height / self.height)
-        return shift < MAX_OFF_CENTRE * self.height and ratio < MAX_SCALE_ERROR
+    def frames(self, found: "Guess") -> bool:
+        """Whether a window cut for this guess shows the person who was found well enough."""
+        slack = max(self.height - found.height, 0) / 2
+        shift = max(abs(self.centre_x - found.centre_x), 1.5 * (abs(self.centre_y - found.centre_y) - slack))
+        return shift < MAX_OFF_CENTRE * self.height and MIN_FILL < found.height / self.height < MAX_FILL
+
+    def holding(self, found: "Guess", height: float) -> "Guess":
+        """A place of at least this height that holds what was found, and otherwise moves as little as it can."""
+        slack = max(height - found.height, 0) / 2
+        centre_y = min(max(self.centre_y, found.centre_y - slack), found.centre_y + slack)
+        return Guess(found.centre_x, centre_y, max(height, found.height))
 
 
 class Window(NamedTuple):

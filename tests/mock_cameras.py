@@ -1,0 +1,112 @@
+"""Small cameras on loopback, for the faults that a real RTSP server will not cause."""
+
+import re
+import socketserver
+import struct
+import threading
+import time
+from base64 import b64encode
+from contextlib import suppress
+from itertools import count
+
+import av
+import cv2
+
+from gaitwatch.video.clip import clip_frames
+
+FPS = 25
+RTP_HZ = 90_000
+RTP_PAYLOAD = 1200
+SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\na=control:v\r\n"
+
+
+class MockCamera(socketserver.ThreadingTCPServer):
+    daemon_threads, block_on_close = True, False
+
+    def __init__(self, serve):
+        class Handler(socketserver.StreamRequestHandler):
+            def handle(self):
+                with suppress(OSError):
+                    serve(self.rfile, self.wfile)
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.port = self.server_address[1]
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+def silent(reader, _writer):
+    reader.read()
+
+
+def mjpeg(clip):
+    jpegs = [cv2.imencode(".jpg", frame.to_bgr())[1].tobytes() for frame in clip_frames(clip)]
+
+    def serve(reader, writer):
+        read_request(reader)
+        writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=frame\r\n\r\n")
+        for index in paced():
+            jpeg = jpegs[index] if index < len(jpegs) else jpegs[-1]
+            writer.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
+
+    return serve
+
+
+def rtsp(clip, login=None, stamp=lambda index: index * RTP_HZ // FPS, sdp=SDP):
+    """Loops an H.264 clip over interleaved TCP. `stamp` gives each frame's RTP time."""
+    with av.open(clip) as container:
+        annex_b = av.BitStreamFilterContext("h264_mp4toannexb", container.streams.video[0])
+        frames = [bytes(each) for packet in container.demux() if packet.size for each in annex_b.filter(packet)]
+
+    def serve(reader, writer):
+        request = ""
+        while not request.startswith("PLAY") or not allowed(request):
+            if not (request := read_request(reader)):
+                return
+            status, headers, body = "200 OK", "Session: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n", ""
+            if not allowed(request):
+                status, headers = "401 Unauthorized", 'WWW-Authenticate: Basic realm="mock"\r\n'
+            elif request.startswith("DESCRIBE"):
+                headers, body = f"Content-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n", sdp
+            sequence = re.search(r"CSeq: \d+", request)[0]
+            writer.write(f"RTSP/1.0 {status}\r\n{sequence}\r\n{headers}\r\n{body}".encode())
+        numbers = count()
+        for index in paced():
+            payloads = list(rtp_payloads(frames[index % len(frames)]))
+            for payload in payloads:
+                marked = 96 | 0x80 * (payload is payloads[-1])
+                header = struct.pack(">BBHII", 0x80, marked, next(numbers) % 2**16, stamp(index) % 2**32, 1)
+                writer.write(struct.pack(">cBH", b"$", 0, len(header + payload)) + header + payload)
+
+    def allowed(request):
+        return login is None or f"Basic {b64encode(login.encode()).decode()}\r\n" in request
+
+    return serve
+
+
+def rtp_payloads(frame):
+    """RFC 6184: small NAL units whole, large ones as FU-A fragments."""
+    for unit in re.split(b"\0?\0\0\1", frame)[1:]:
+        if len(unit) <= RTP_PAYLOAD:
+            yield unit
+            continue
+        for start in range(1, len(unit), RTP_PAYLOAD):
+            ends = 0x80 * (start == 1) | 0x40 * (start + RTP_PAYLOAD >= len(unit))
+            yield bytes([unit[0] & 0xE0 | 28, ends | unit[0] & 0x1F]) + unit[start : start + RTP_PAYLOAD]
+
+
+def read_request(reader):
+    lines = []
+    while (line := reader.readline()).strip():
+        lines.append(line)
+    return b"".join(lines).decode()
+
+
+def paced():
+    began = time.monotonic()
+    for index in count():
+        time.sleep(max(began + index / FPS - time.monotonic(), 0))
+        yield index

@@ -1,0 +1,157 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from datetime import datetime
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks.datasets import ffmpeg
+from benchmarks.rtsp import MediaMTX, Publisher
+from benchmarks.service import KEY, wait_for
+from gaitwatch.synthetic.film import Crossing, Walker, film
+
+RECOVERY_S = 10
+TOP_HALF = [[0, 0], [1, 0], [1, 0.5], [0, 0.5]]
+WHOLE = [[0, 0], [1, 0], [1, 1], [0, 1]]
+
+
+def replay(service, camera, file, **settings):
+    shutil.copy(file, service.media / f"{camera}.mp4")
+    return service.add_camera(camera, f"{camera}.mp4", **settings)
+
+
+def cli(service, *arguments, **environment):
+    environment = os.environ | {"GAITWATCH_SERVER": service.address, "GAITWATCH_ADMIN_KEY": KEY} | environment
+    return subprocess.run([sys.executable, "-m", "gaitwatch", *arguments], env=environment, capture_output=True, text=True)
+
+
+def test_what_cameras_report_and_to_whom(service, clip, two_at_once, tmp_path):
+    messages, only_two = service.listen(), service.listen(subject="two")
+    standing = [Crossing(Walker.numbered(1), middle_s, depth=-3) for middle_s in (1.3, 3.5, 5.7)]
+    too_near = film(tmp_path / "near.mp4", standing, 7.5)
+    began = time.time()
+    replay(service, "door", clip(2, day=2), far=0.05)
+    replay(service, "pair", two_at_once)
+    replay(service, "near", too_near)
+    replay(service, "ignored", clip(2, day=2), ignore=[WHOLE])
+    replay(service, "elsewhere", clip(2, day=2), watch=[TOP_HALF])
+    for camera in ("door", "pair", "near", "ignored", "elsewhere"):
+        assert "end" in service.await_state(camera, "offline")["error"]
+
+    door = [message for message in messages if message["camera"] == "door"]
+    assert [each["state"] for each in door if each["type"] == "camera"] == ["connecting", "online", "offline"]
+    first, *_, final = [each for each in door if each["type"] != "camera"]
+    assert (first["type"], first["cycles"], first["id"], first["final"]) == ("provisional", 1, None, False)
+    assert (final["type"], final["subject"], final["far"]) == ("walk", "two", 0.05)
+    assert first["threshold"] > final["threshold"]
+    assert 0 <= datetime.fromisoformat(final["time"]).timestamp() - began - final["start_s"] < 3
+    assert [event["id"] for event in service.events(camera="door")] == [final["id"]]
+    assert {message["subject"] for message in only_two} == {"two"}
+
+    resumed = service.listen(last_event_id=final["id"] - 1, camera="door")
+    assert [message["id"] for message in wait_for(lambda: resumed)] == [final["id"]]
+    assert final["id"] not in [event["id"] for event in service.events(after=final["id"])]
+
+    status = service.camera("door")
+    assert (status["people"], status["walks"], status["warnings"]) == (1, 1, [])
+    assert status["false_matches_per_day"] == pytest.approx(0.05 * 24 * 60)
+    assert sorted(event["decision"] for event in service.events(camera="pair")) == ["inconclusive", "match"]
+    assert service.camera("ignored")["people"] == service.camera("elsewhere")["people"] == 0
+    near = service.camera("near")
+    assert (near["walks"], near["skipped"]) == (0, {"cut_off": 3})
+    assert "Move the camera back" in near["warnings"][0]["advice"]
+
+
+def test_enrolment_from_a_camera_waits_for_confirmation(service, clip):
+    replay(service, "gate", clip(4, day=0), loop=True)
+    started = service.http.post("/admin/captures", json={"subject": "four", "camera": "gate", "walks": 1})
+    path = f"/admin/captures/{started.json()['id']}"
+    wait_for(lambda: service.http.get(path).json()["walks"])
+    assert service.http.get("/admin/subjects/four").status_code == 404
+    image = cv2.imdecode(np.frombuffer(service.http.get(f"{path}/walks/0/image").content, np.uint8), 0)
+    assert image[20, 24] > 200 > 10 > image[20, 2]
+    assert service.http.post(f"{path}/confirmation", json={"walks": [1]}).status_code == 404
+    assert service.http.post(f"{path}/confirmation", json={"walks": [0]}).json()["walk_count"] == 1
+    assert service.identify(clip(4, day=2))["walks"][0]["subject"] == "four"
+    assert service.http.get(path).status_code == 404
+
+
+def test_cameras_are_managed_from_the_command_line(service, clip, tmp_path):
+    shutil.copy(clip(1), service.media / "a walk.mp4")
+    assert "h264, 480×270, 25.0 fps" in cli(service, "cameras", "test", "a walk.mp4").stdout
+    added = cli(service, "cameras", "add", "[b]hall", "a walk.mp4", "--loop", "--username", "me", GAITWATCH_CAMERA_PASSWORD="x")
+    assert "[b]hall" in added.stdout
+    service.await_state("[b]hall", "online")
+    cli(service, "cameras", "snapshot", "[b]hall", tmp_path / "now.jpg")
+    assert cv2.imread(str(tmp_path / "now.jpg")).shape == (270, 480, 3)
+    cli(service, "cameras", "change", "[b]hall", "--far", "0.02", "--ignore", "0,0 1,0 1,0.5 0,0.5")
+    cli(service, "cameras", "pause", "[b]hall")
+    (status,) = json.loads(cli(service, "cameras", "list", "--json").stdout)["items"]
+    assert (status["state"], status["far"], status["ignore"], status["loop"]) == ("paused", 0.02, [TOP_HALF], True)
+    cli(service, "cameras", "resume", "[b]hall")
+    service.await_state("[b]hall", "online")
+    assert cli(service, "cameras", "remove", "[b]hall").returncode == 0
+    gone = cli(service, "cameras", "remove", "[b]hall")
+    assert (gone.returncode, gone.stderr) == (1, "gaitwatch: There is no camera '[b]hall'.\n")
+    assert "lowest supported FAR: 1%" in cli(service, "calibration").stdout
+
+
+@pytest.mark.parametrize(
+    ("url", "code"),
+    [
+        ("ftp://127.0.0.1/video", "unsupported_scheme"),
+        ("concat:a.mp4|b.mp4", "unsupported_scheme"),
+        ("../gaitwatch.db", "outside_media_folder"),
+        ("file://{data}/gaitwatch.db", "outside_media_folder"),
+        ("link.mp4", "outside_media_folder"),
+        ("rtsp:///video", "bad_camera_url"),
+    ],
+)
+def test_other_sources_are_refused_by_name(service, url, code):
+    (service.media / "link.mp4").unlink(missing_ok=True)
+    (service.media / "link.mp4").symlink_to(service.data_dir / "gaitwatch.db")
+    answer = service.http.post("/admin/cameras", json={"id": "bad", "url": url.format(data=service.data_dir)})
+    assert (answer.status_code, answer.json()["code"]) == (422, code)
+    assert service.http.get("/cameras").json()["items"] == []
+
+
+@pytest.mark.needs("ffmpeg", "mediamtx")
+def test_a_camera_comes_back_from_every_outage(service, clip, tmp_path):
+    ffmpeg("-i", clip(3, day=2), "-vf", "scale=640:360", "-preset", "veryfast", "-bf", 0, "-g", 25, tmp_path / "larger.mp4")
+    server = MediaMTX(tmp_path)
+
+    def assert_goes_offline():
+        service.await_state("yard", "offline", RECOVERY_S)
+
+    def assert_recovers(subject):
+        seen = len(service.events(camera="yard", subject=subject))
+        service.await_state("yard", "online", RECOVERY_S)
+        wait_for(lambda: len(service.events(camera="yard", subject=subject)) > seen, 15)
+
+    service.add_camera("yard", server.url("yard"))
+    assert_goes_offline()
+    with server:
+        with Publisher(clip(1, day=2), server.url("yard")):
+            assert_recovers("one")
+            server.process.send_signal(signal.SIGSTOP)
+            assert_goes_offline()
+            server.process.send_signal(signal.SIGCONT)
+            assert_recovers("one")
+            for fault in (signal.SIGKILL, signal.SIGSTOP):
+                (worker,) = service.camera_workers()
+                worker.send_signal(fault)
+                assert_goes_offline()
+                assert_recovers("one")
+                assert not worker.is_running()
+            server.kill()
+            assert_goes_offline()
+        server.start()
+        with Publisher(tmp_path / "larger.mp4", server.url("yard")):
+            assert_recovers("three")
+    assert service.camera("yard")["reconnects"] >= 3
