@@ -14,7 +14,9 @@ from gaitwatch.inputs import Material, Segmenter
 Results = dict[str, dict[str, dict[str, Summary]]]  # by protocol, method and condition
 
 
-def measure(protocols: Iterable[str], methods: Mapping[str, Method], segmenter: Segmenter = Segmenter.DEFAULT) -> Results:
+def measure(
+    protocols: Iterable[str], methods: Mapping[str, Method], segmenter: Segmenter = Segmenter.DEFAULT
+) -> Results:
     splits = {name: PROTOCOLS[name].splits() for name in protocols}
     results: Results = {}
     for material in Material:
@@ -37,7 +39,10 @@ def print_markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) ->
 def print_rank1(results: Results, methods: Iterable[str]) -> None:
     headings = [f"{name} {' / '.join(next(iter(found.values())))}" for name, found in results.items()]
     cells = {
-        method: [" / ".join(f"{100 * each.rank1:.0f}" for each in found.get(method, {}).values()) for found in results.values()]
+        method: [
+            " / ".join(f"{100 * each.rank1:.0f}" for each in found.get(method, {}).values())
+            for found in results.values()
+        ]
         for method in methods
     }
     print_markdown(["rank-1, %", *headings], ([method, *row] for method, row in cells.items()))
@@ -54,7 +59,10 @@ def main() -> None:
     print_rank1(results, methods)
 
     def costs(conditions: Mapping[str, Summary]) -> str:
-        eer, times = [each.eer for each in conditions.values()], [each.ms_per_probe or 0 for each in conditions.values()]
+        eer, times = (
+            [each.eer for each in conditions.values()],
+            [each.ms_per_probe or 0 for each in conditions.values()],
+        )
         return f"{100 * fmean(eer):.1f}, {fmean(times):.2f}" if conditions else ""
 
     rows = ([method, *(costs(found.get(method, {})) for found in results.values())] for method in methods)

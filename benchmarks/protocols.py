@@ -35,7 +35,11 @@ def casia_b() -> list[Recording]:
 
 def casia_c() -> list[Recording]:
     found = discover(datasets.unpacked("silhouettes/casia-c"), Material.SILHOUETTES)
-    return [each for each in found if each.subject not in CASIA_C_UNENROLLABLE and (each.subject, each.name) not in CASIA_C_TOO_SHORT]
+    return [
+        each
+        for each in found
+        if each.subject not in CASIA_C_UNENROLLABLE and (each.subject, each.name) not in CASIA_C_TOO_SHORT
+    ]
 
 
 def usf() -> list[Recording]:
@@ -79,13 +83,19 @@ def casia_b_splits() -> list[Split]:
 
 PROTOCOLS = {
     "kth-same": Protocol(Material.VIDEO, kth_same),
-    "kth-cross": Protocol(Material.VIDEO, lambda: named(by_globs(kth(), ["d1_*"], ["d2_*", "d3_*", "d4_*"]), "d2", "d3", "d4")),
+    "kth-cross": Protocol(
+        Material.VIDEO, lambda: named(by_globs(kth(), ["d1_*"], ["d2_*", "d3_*", "d4_*"]), "d2", "d3", "d4")
+    ),
     "casia-a": Protocol(Material.SILHOUETTES, casia_a_views),
     "casia-c": Protocol(
         Material.SILHOUETTES,
-        lambda: named(by_globs(casia_c(), ["fn0[01]"], ["fn0[23]", "fq*", "fs*", "fb*"]), "normal", "fast", "slow", "bag"),
+        lambda: named(
+            by_globs(casia_c(), ["fn0[01]"], ["fn0[23]", "fq*", "fs*", "fb*"]), "normal", "fast", "slow", "bag"
+        ),
     ),
-    "casia-b": Protocol(Material.ENERGY, lambda: casia_b_probes(normal=["nm-0[56]/090"], bag=["bg-*/090"], coat=["cl-*/090"])),
+    "casia-b": Protocol(
+        Material.ENERGY, lambda: casia_b_probes(normal=["nm-0[56]/090"], bag=["bg-*/090"], coat=["cl-*/090"])
+    ),
     "casia-b-splits": Protocol(Material.ENERGY, casia_b_splits),
     "casia-b-views": Protocol(
         Material.ENERGY,

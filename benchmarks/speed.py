@@ -18,7 +18,10 @@ from benchmarks.service import Service
 
 ROUNDS = 5
 RECORDING, PASSES = "person01_d1.mp4", 4
-SIZES = {"720p": ("scale=960:720,pad=1280:720:160:0:gray", "2M"), "1080p": ("scale=1440:1080,pad=1920:1080:240:0:gray", "4M")}
+SIZES = {
+    "720p": ("scale=960:720,pad=1280:720:160:0:gray", "2M"),
+    "1080p": ("scale=1440:1080,pad=1920:1080:240:0:gray", "4M"),
+}
 
 
 def enlarged(size: str) -> Path:
@@ -77,7 +80,10 @@ def main() -> None:
         costs = {size: measure(service, enlarged(size)) for size in SIZES}
     print_markdown(
         ["CPU ms per frame (times decode only)", *costs["720p"]],
-        ([size, *(f"{ms:.2f} ({ms / each['decode only']:.2f})" for ms in each.values())] for size, each in costs.items()),
+        (
+            [size, *(f"{ms:.2f} ({ms / each['decode only']:.2f})" for ms in each.values())]
+            for size, each in costs.items()
+        ),
     )
 
 

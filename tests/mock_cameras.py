@@ -17,7 +17,7 @@ from gaitwatch.video.clip import clip_frames
 FPS = 25
 RTP_HZ = 90_000
 RTP_PAYLOAD = 1200
-SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\na=control:v\r\n"
+SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\n"
 
 
 class MockCamera(socketserver.ThreadingTCPServer):

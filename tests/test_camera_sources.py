@@ -36,9 +36,23 @@ def free_udp_pair():
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, clip):
     folder, walk = tmp_path_factory.mktemp("sources"), clip(2, day=2)
-    ffmpeg("-i", walk, "-c:v", "libx265", "-preset", "ultrafast", "-crf", 20, "-x265-params", "bframes=0:keyint=25:log-level=0", folder / "h265.mp4")
+    ffmpeg(
+        "-i",
+        walk,
+        "-c:v",
+        "libx265",
+        "-preset",
+        "ultrafast",
+        "-crf",
+        20,
+        "-x265-params",
+        "bframes=0:keyint=25:log-level=0",
+        folder / "h265.mp4",
+    )
     ffmpeg("-i", walk, "-c:v", "mjpeg", "-q:v", 4, "-huffman", "default", "-vf", "pad=480:272", folder / "mjpeg.mkv")
-    certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera -keyout key.pem -out cert.pem"
+    certificate = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera -keyout key.pem -out cert.pem"
+    )
     subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
     tls_port, rtp_port = free_port(), free_udp_pair()
     with ExitStack() as stack:
@@ -127,6 +141,8 @@ def test_no_password_shows_anywhere(site):
     assert [answer.status_code for answer in refusals] == [422] * len(refusals)
     time.sleep(0.5)
     shown = [site.log, site.http.get("/cameras").text, site.http.get(f"{site.address}/metrics").text]
-    shown += [answer.text for answer in refusals] + [str(each.cmdline()) + str(each.environ()) for each in site.processes()]
+    shown += [answer.text for answer in refusals] + [
+        str(each.cmdline()) + str(each.environ()) for each in site.processes()
+    ]
     assert "s3cret" not in "".join(shown)
     assert "Traceback" not in site.log

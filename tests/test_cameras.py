@@ -28,7 +28,9 @@ def replay(service, camera, file, **settings):
 
 def cli(service, *arguments, **environment):
     environment = os.environ | {"GAITWATCH_SERVER": service.address, "GAITWATCH_ADMIN_KEY": KEY} | environment
-    return subprocess.run([sys.executable, "-m", "gaitwatch", *arguments], env=environment, capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-m", "gaitwatch", *arguments], env=environment, capture_output=True, text=True
+    )
 
 
 def test_what_cameras_report_and_to_whom(service, clip, two_at_once, tmp_path):
@@ -85,7 +87,9 @@ def test_enrolment_from_a_camera_waits_for_confirmation(service, clip):
 def test_cameras_are_managed_from_the_command_line(service, clip, tmp_path):
     shutil.copy(clip(1), service.media / "a walk.mp4")
     assert "h264, 480×270, 25.0 fps" in cli(service, "cameras", "test", "a walk.mp4").stdout
-    added = cli(service, "cameras", "add", "[b]hall", "a walk.mp4", "--loop", "--username", "me", GAITWATCH_CAMERA_PASSWORD="x")
+    added = cli(
+        service, "cameras", "add", "[b]hall", "a walk.mp4", "--loop", "--username", "me", GAITWATCH_CAMERA_PASSWORD="x"
+    )
     assert "[b]hall" in added.stdout
     service.await_state("[b]hall", "online")
     cli(service, "cameras", "snapshot", "[b]hall", tmp_path / "now.jpg")
@@ -123,7 +127,9 @@ def test_other_sources_are_refused_by_name(service, url, code):
 
 @pytest.mark.needs("ffmpeg", "mediamtx")
 def test_a_camera_comes_back_from_every_outage(service, clip, tmp_path):
-    ffmpeg("-i", clip(3, day=2), "-vf", "scale=640:360", "-preset", "veryfast", "-bf", 0, "-g", 25, tmp_path / "larger.mp4")
+    ffmpeg(
+        "-i", clip(3, day=2), "-vf", "scale=640:360", "-preset", "veryfast", "-bf", 0, "-g", 25, tmp_path / "larger.mp4"
+    )
     server = MediaMTX(tmp_path)
 
     def assert_goes_offline():

@@ -124,7 +124,9 @@ def test_lpp_keeps_two_long_clusters_apart_where_pca_would_not():
 def test_two_directional_pca_keeps_distances_when_it_keeps_everything():
     X, classes = blobs(0, [20, 20], features=12)
     projected = TwoDirectionalPCA(rows=3, energy=1).fit_transform(X, classes)
-    np.testing.assert_allclose(np.linalg.norm(projected[1:] - projected[0], axis=1), np.linalg.norm(X[1:] - X[0], axis=1))
+    np.testing.assert_allclose(
+        np.linalg.norm(projected[1:] - projected[0], axis=1), np.linalg.norm(X[1:] - X[0], axis=1)
+    )
     assert TwoDirectionalPCA(rows=3, energy=0.5).fit_transform(X, classes).shape[1] < 12
 
 

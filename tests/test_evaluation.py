@@ -17,7 +17,6 @@ from gaitwatch.evaluation.recordings import Described, Recording
 from gaitwatch.evaluation.summary import summarise
 from gaitwatch.gait.drawing import foreground
 from gaitwatch.gait.energy import energy_images
-from gaitwatch.synthetic.film import Walker
 from tests import rendered
 
 PEOPLE, DAYS = 6, 4
@@ -25,22 +24,33 @@ SCORES = st.lists(st.integers(-20, 20), min_size=1, max_size=30).map(lambda scor
 
 
 def recordings(counts):
-    return [Recording(str(person), f"{day}.mp4", Path(f"{day}.mp4")) for person, count in enumerate(counts) for day in range(count)]
+    return [
+        Recording(str(person), f"{day}.mp4", Path(f"{day}.mp4"))
+        for person, count in enumerate(counts)
+        for day in range(count)
+    ]
 
 
 def evaluate(*arguments):
-    return subprocess.run([sys.executable, "-m", "gaitwatch", "evaluate", *map(str, arguments)], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-m", "gaitwatch", "evaluate", *map(str, arguments)], capture_output=True, text=True
+    )
 
 
 @pytest.fixture(scope="module")
 def walks():
-    return {each: rendered.walk(int(each.subject), 10 * int(each.subject) + int(each.name[0])) for each in recordings([DAYS] * PEOPLE)}
+    return {
+        each: rendered.walk(int(each.subject), 10 * int(each.subject) + int(each.name[0]))
+        for each in recordings([DAYS] * PEOPLE)
+    }
 
 
 @pytest.fixture(scope="module")
 def described(walks):
     descriptors = {method.descriptor for method in METHODS.values()}
-    return {recording: Described({each: [each.of_walk(walk)] for each in descriptors}) for recording, walk in walks.items()}
+    return {
+        recording: Described({each: [each.of_walk(walk)] for each in descriptors}) for recording, walk in walks.items()
+    }
 
 
 @given(SCORES, SCORES)
@@ -65,7 +75,9 @@ def test_equal_error_rate(genuine, impostor, eer):
 
 def test_the_interval_is_wider_when_errors_gather_on_few_subjects():
     subjects = np.arange(200) // 20
-    spread, gathered = (metrics.interval_over_subjects(hits, subjects) for hits in (np.arange(200) % 5 > 0, subjects >= 2))
+    spread, gathered = (
+        metrics.interval_over_subjects(hits, subjects) for hits in (np.arange(200) % 5 > 0, subjects >= 2)
+    )
     assert spread == (0.8, 0.8) and gathered[0] < 0.6 and gathered[1] > 0.95
 
 
@@ -82,7 +94,9 @@ def test_no_split_shares_a_recording_between_its_sides(counts):
 def test_true_labels_score_well_and_shuffled_labels_score_at_chance(described, method):
     def rank1(labelled):
         with parallel_config("sequential"):
-            trials = experiment.run({method: METHODS[method]}, splits.by_globs(list(labelled), ["[01]"], []), labelled, False)
+            trials = experiment.run(
+                {method: METHODS[method]}, splits.by_globs(list(labelled), ["[01]"], []), labelled, False
+            )
         return summarise(trials[method]).rank1
 
     rng = np.random.default_rng(0)

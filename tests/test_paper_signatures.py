@@ -29,7 +29,9 @@ STACKS = st.sampled_from([3, 7, 9]).flatmap(lambda count: arrays(np.uint8, (coun
 def test_each_period_detector_is_within_5_percent(rate, number):
     walker = Walker.numbered(number)
     side, front = (rendered.silhouettes(walker, FRAME_TIMES[rate], heading) for heading in (0, -90))
-    measured = [each.period_s(side) for each in (periods.ASPECT_RATIO, periods.AREA_BETWEEN_LEGS, periods.CENTRE_OF_GRAVITY)]
+    measured = [
+        each.period_s(side) for each in (periods.ASPECT_RATIO, periods.AREA_BETWEEN_LEGS, periods.CENTRE_OF_GRAVITY)
+    ]
     assert [*measured, periods.DUAL_ELLIPSE.period_s(front)] == pytest.approx([walker.person.cycle_s] * 4, rel=0.05)
 
 

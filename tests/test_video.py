@@ -58,7 +58,9 @@ def test_every_orientation_is_decoded_upright(tmp_path, degrees, mirrored):
         stream.set_display_rotation(degrees, hflip=mirrored)
         picture = cv2.resize(np.random.default_rng(0).integers(0, 255, (3, 4), np.uint8), (64, 48))
         container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")) + stream.encode())
-    assert_same_picture(next(clip_frames(tmp_path / "turned.mp4")).luma, as_a_player_shows(tmp_path / "turned.mp4", tmp_path))
+    assert_same_picture(
+        next(clip_frames(tmp_path / "turned.mp4")).luma, as_a_player_shows(tmp_path / "turned.mp4", tmp_path)
+    )
 
 
 @pytest.mark.needs("ffmpeg", "data")
@@ -90,7 +92,7 @@ def test_no_frame_smeared_by_loss_gets_through(as_in_a_camera_worker, clip, tmp_
     ffmpeg("-i", clip(1), "-ss", 1, "-t", 4, "-c:v", codec, *options, tmp_path / "sound.mp4")
     sound = {round(frame.time_s, 2): frame.luma.copy() for frame in clip_frames(tmp_path / "sound.mp4")}
     with open_clip(tmp_path / "sound.mp4") as source:
-        decoder, frames = Decoder(source.stream, Timeline(keep_gaps=False)), []
+        decoder, frames = Decoder(source.stream, Timeline(keep_gaps=True)), []
         for index, packet in enumerate(source.packets()):
             if index == (50 if loss == "key frame" else 60):
                 if loss != "tail":
@@ -107,13 +109,29 @@ def test_no_frame_smeared_by_loss_gets_through(as_in_a_camera_worker, clip, tmp_
 @pytest.mark.needs("ffmpeg")
 def test_a_change_of_size_and_pixel_format_mid_stream_loses_no_walk(clip, tmp_path):
     ffmpeg("-i", clip(1), "-c", "copy", tmp_path / "first.ts")
-    ffmpeg("-i", clip(2), "-vf", "scale=640:360", "-pix_fmt", "yuv444p", "-g", 25, "-preset", "ultrafast", tmp_path / "second.ts")
+    ffmpeg(
+        "-i",
+        clip(2),
+        "-vf",
+        "scale=640:360",
+        "-pix_fmt",
+        "yuv444p",
+        "-c:v",
+        "libx264",
+        "-g",
+        25,
+        "-preset",
+        "ultrafast",
+        tmp_path / "second.ts",
+    )
     (tmp_path / "both.ts").write_bytes((tmp_path / "first.ts").read_bytes() + (tmp_path / "second.ts").read_bytes())
     assert [walk.frame_size for walk in find_walks(tmp_path / "both.ts").walks] == [(480, 270), (640, 360)]
 
 
 @pytest.mark.needs("ffmpeg")
-@pytest.mark.parametrize(("source", "code"), [("s=5000x3000:d=0.04", "unsupported_frame_size"), ("s=32x32:r=0.01:d=4000", "too_long")])
+@pytest.mark.parametrize(
+    ("source", "code"), [("s=5000x3000:d=0.04", "unsupported_frame_size"), ("s=32x32:r=0.01:d=4000", "too_long")]
+)
 def test_video_past_a_limit_is_refused_before_it_is_decoded(tmp_path, source, code):
     ffmpeg("-f", "lavfi", "-i", f"color={source}", "-preset", "ultrafast", tmp_path / "large.mp4")
     with pytest.raises(InputError) as refusal:

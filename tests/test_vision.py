@@ -62,7 +62,10 @@ CAMERA_MOVES = {
 def mask_f1(walk, move=lambda _: (0, 0)):
     counts = np.zeros(2)
     for silhouette in walk.silhouettes:
-        figure, truth = Figure.walking(WALKER.person, WALKER.outfit, np.array([silhouette.time_s - MIDDLE_S])), foreground(SIZE, [])
+        figure, truth = (
+            Figure.walking(WALKER.person, WALKER.outfit, np.array([silhouette.time_s - MIDDLE_S])),
+            foreground(SIZE, []),
+        )
         figure.paint_mask(truth, CAMERA.project(figure.points[0]))
         truth, found = moved(truth, *move(silhouette.time_s)) > 127, foreground(SIZE, [silhouette]) > 0
         counts += 2 * np.sum(truth & found), truth.sum() + found.sum()
@@ -72,7 +75,11 @@ def mask_f1(walk, move=lambda _: (0, 0)):
 def live_walks(film):
     """As a camera sees it, with no look ahead."""
     pipeline = Pipeline()
-    results = [result for picture, time_s in zip(film, TIMES_S, strict=False) for result in pipeline.feed(as_frame(picture, time_s))]
+    results = [
+        result
+        for picture, time_s in zip(film, TIMES_S, strict=False)
+        for result in pipeline.feed(as_frame(picture, time_s))
+    ]
     return findings(results + pipeline.flush()).walks
 
 

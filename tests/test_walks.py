@@ -23,7 +23,9 @@ def seconds(duration_s, fps=25):
 def then(first, second):
     """`second`, moved to start when and where `first` ends."""
     late_s, right = first[-1].time_s + 0.04, first[-1].box.centre_x - second[0].box.centre_x
-    return first + [replace(each, time_s=each.time_s + late_s, box=each.box._replace(x=each.box.x + right)) for each in second]
+    return first + [
+        replace(each, time_s=each.time_s + late_s, box=each.box._replace(x=each.box.x + right)) for each in second
+    ]
 
 
 @settings(max_examples=25)
@@ -44,11 +46,19 @@ def test_a_stop_ends_the_walk_and_is_reported():
     walking = rendered.silhouettes(WALKER, seconds(3))
     standing = [replace(walking[-1], time_s=time_s) for time_s in seconds(3)]
     first, pause, second = rendered.results(then(then(walking, standing), walking))
-    assert (first.end_s, pause.reason, second.start_s) == (pytest.approx(3, abs=0.25), "standing", pytest.approx(6, abs=0.25))
+    assert (first.end_s, pause.reason, second.start_s) == (
+        pytest.approx(3, abs=0.25),
+        "standing",
+        pytest.approx(6, abs=0.25),
+    )
 
 
 def test_an_endless_walk_is_cut_into_bounded_ones():
-    lap, finder, walks = rendered.silhouettes(WALKER, seconds(WALKER.person.cycle_s)), WalkFinder(1, (10**6, 400), True, False), []
+    lap, finder, walks = (
+        rendered.silhouettes(WALKER, seconds(WALKER.person.cycle_s)),
+        WalkFinder(1, (10**6, 400), True, False),
+        [],
+    )
     for index in range(1500):
         each = lap[index % len(lap)]
         moved = replace(each, time_s=index / 25, box=each.box._replace(x=100 + 4 * index - each.box.w / 2))
@@ -59,7 +69,9 @@ def test_an_endless_walk_is_cut_into_bounded_ones():
 
 @pytest.mark.parametrize("flaw", Flaw)
 def test_flawed_frames_stay_out_of_walks_and_give_the_reason(flaw):
-    outlines = [replace(each, flaw=flaw) if 2 < each.time_s < 4 else each for each in rendered.silhouettes(WALKER, seconds(6))]
+    outlines = [
+        replace(each, flaw=flaw) if 2 < each.time_s < 4 else each for each in rendered.silhouettes(WALKER, seconds(6))
+    ]
     before, skipped, after = rendered.results(outlines)
     assert (before.end_s <= 2, skipped.reason, after.start_s >= 4) == (True, flaw, True)
 
@@ -83,6 +95,8 @@ def test_stored_outlines_give_the_same_signature():
     np.testing.assert_array_equal(Signature.from_bytes(Signature.of(restored).to_bytes()).rows, Signature.of(walk).rows)
 
 
-@pytest.mark.parametrize(("heading", "view"), [(0, "side"), (175, "side"), (45, "oblique"), (-130, "oblique"), (90, "frontal")])
+@pytest.mark.parametrize(
+    ("heading", "view"), [(0, "side"), (175, "side"), (45, "oblique"), (-130, "oblique"), (90, "frontal")]
+)
 def test_the_view_is_estimated(heading, view):
     assert Signature.of(rendered.walk(1, heading_deg=heading)).view == view

@@ -5,61 +5,20 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
 from torch.nn import functional
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait import canvas
 from gaitwatch.gait.harmonics import CHANNELS
+from gaitwatch.weights import FOLDER
 from models.recipes import walks
-from models.recipes.training import convolution, optimise, rendered
+from models.recipes.population_network import ELEVATION_UNIT_DEG, VIEW_UNIT_DEG, PopulationModel, PopulationNetwork
+from models.recipes.shards import rendered
+from models.recipes.training import export, optimise
 
 PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
-FEATURES = 256
-EMBEDDING = 64
-BANDS, BAND_EMBEDDING = 7, 32
 TEMPERATURE = 0.1
 STILL_IMAGE_SHARE = 0.3  # shown only their energy image, so that finished energy images work too
-MIN_STRIDE_ACROSS = 0.25  # heights; with less, the view is too frontal for timing to be reliable
-TYPICAL_PERIOD_S, TYPICAL_STRIDE = 1.1, 0.8
-
-
-class PopulationNetwork(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.early = nn.Sequential(
-            convolution(CHANNELS + 1, 24, size=4, stride=2),
-            convolution(24, 24),
-            convolution(24, 48, stride=2),
-            convolution(48, 48),
-        )
-        self.late = nn.Sequential(convolution(48, 64, stride=2), convolution(64, 64))
-        # Each band of the body must name the person by itself, so that a coat or bag spoils only its own.
-        self.band_features = convolution(48, 96, size=1)
-        self.bands = nn.Conv1d(BANDS * 96 * 4, BANDS * BAND_EMBEDDING, 1, groups=BANDS)
-        self.joint = nn.Sequential(nn.Linear(64 * 8 * 6, FEATURES, bias=False), nn.BatchNorm1d(FEATURES))
-        self.timing = nn.Linear(3, FEATURES)
-        self.refine = nn.Sequential(nn.ReLU(), nn.Linear(FEATURES, FEATURES), nn.BatchNorm1d(FEATURES), nn.ReLU())
-        self.embedding = nn.Linear(FEATURES, EMBEDDING)
-        self.traits = nn.Linear(EMBEDDING, walks.WALK["traits"].shape[0])
-        self.setting = nn.Linear(FEATURES, 4)
-        self.register_buffer("height", torch.linspace(-1, 1, canvas.ROWS)[:, None])
-
-    def forward(self, images: torch.Tensor, timing: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        """The whole body's embedding, the bands', and the setting: view / 45°, elevation / 15°, coat and bag."""
-        images = torch.cat([images, self.height * images[:, :1]], dim=1)
-        if self.training:
-            images = images.contiguous(memory_format=torch.channels_last)
-        known = (timing[:, 1:] > MIN_STRIDE_ACROSS).float()
-        pace = (timing - torch.tensor([TYPICAL_PERIOD_S, TYPICAL_STRIDE])) * 6
-        early = self.early(images)
-        local = self.band_features(early)
-        rows = local.amax(dim=3) + local.mean(dim=3)
-        strips = torch.cat([rows[:, :, 2 * band : 2 * band + 4].flatten(1) for band in range(BANDS)], dim=1)
-        bands = self.bands(strips[..., None]).reshape(-1, BANDS, BAND_EMBEDDING)
-        joint = self.joint(self.late(early).flatten(1)) + self.timing(torch.cat([pace * known, known], dim=1))
-        features = joint + self.refine(joint)
-        return self.embedding(features), bands, self.setting(features)
+LINEAR_PEOPLE, LINEAR_MAX_VIEW_DEG = 4000, 63  # one linear map cannot serve frontal views as well
 
 
 def inputs(batch: Floats) -> tuple[torch.Tensor, torch.Tensor]:
@@ -101,9 +60,9 @@ def same_person_loss(embeddings: torch.Tensor) -> torch.Tensor:
     return functional.cross_entropy(similarity.flatten(0, 1), partners)
 
 
-def train(people: Floats, steps: int, state: Path, threads: int) -> PopulationNetwork:
+def train(people: Floats, steps: int, state: Path) -> PopulationNetwork:
     torch.manual_seed(0)
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(0)
     network = PopulationNetwork().to(memory_format=torch.channels_last)
@@ -118,7 +77,10 @@ def train(people: Floats, steps: int, state: Path, threads: int) -> PopulationNe
             0.5 * same_person_loss(embeddings[:, None])
             + same_person_loss(bands)
             + 4 * functional.mse_loss(network.traits(embeddings), traits)
-            + 0.5 * functional.smooth_l1_loss(setting[:, :2], view.abs() / torch.tensor([45, 15]), beta=0.2)
+            + 0.5
+            * functional.smooth_l1_loss(
+                setting[:, :2], view.abs() / torch.tensor([VIEW_UNIT_DEG, ELEVATION_UNIT_DEG]), beta=0.2
+            )
             + 0.2 * functional.binary_cross_entropy_with_logits(setting[:, 2:], cover)
         )
 
@@ -126,14 +88,26 @@ def train(people: Floats, steps: int, state: Path, threads: int) -> PopulationNe
     return network
 
 
+def finish(network: PopulationNetwork, people: Floats, path: Path) -> None:
+    model = PopulationModel(network).eval()
+    sideways = people[
+        np.flatnonzero((np.abs(people["view"][..., 0]) < LINEAR_MAX_VIEW_DEG).all(axis=1))[:LINEAR_PEOPLE]
+    ]
+    images, timing = inputs(sideways.ravel())
+    for part in model.parts:
+        part.fit(images, np.repeat(np.arange(len(sideways)), walks.WALKS_PER_PERSON))
+    export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shards", type=int, default=28)
     parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--cache", type=Path, default=Path(".cache/population"))
+    parser.add_argument("--out", type=Path, default=FOLDER / "population.onnx")
     options = parser.parse_args()
-    people = rendered(options.cache, options.shards, walks.render_shard)
-    train(people, options.steps, options.cache / "state.pt", 1)
+    people = rendered(options.cache, range(options.shards), walks.render_shard)
+    finish(train(people, options.steps, options.cache / "state.pt"), people, options.out)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from torch.nn import functional
 from gaitwatch.arrays import Image
 from gaitwatch.weights import FOLDER
 from models.recipes.composites import Compositor
-from models.recipes.training import convolution, export, optimise, rendered
+from models.recipes.shards import rendered
+from models.recipes.training import convolution, export, optimise
 
 SHARD_SIZE = 4000
 BATCH = 24
@@ -79,7 +80,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=FOLDER / "silhouette.onnx")
     options = parser.parse_args()
 
-    samples = rendered(options.cache, options.shards, render_shard)
+    samples = rendered(options.cache, range(options.shards), render_shard)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -95,7 +96,7 @@ def main() -> None:
 
     def save() -> None:
         torch.save(network.state_dict(), options.cache / "state.pt")
-        export(Masks(network).eval(), torch.from_numpy(samples[:1, :6]), options.out)
+        export(Masks(network).eval(), {"input": torch.from_numpy(samples[:1, :6])}, options.out)
 
     optimise(network, batch_loss, options.steps, rate=6e-3, report=save)
 

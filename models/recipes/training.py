@@ -1,30 +1,17 @@
-"""What both recipes share: cached renders, the optimiser loop and the export."""
+"""What both recipes share: the optimiser loop and the export."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import joblib
 import numpy as np
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import nn
 
-from gaitwatch.arrays import Floats
-
 REPORT_EVERY_STEPS = 500
-
-
-def rendered(cache: Path, shards: int, render: Callable[[int], Floats]) -> Floats:
-    """`render(seed)` for each seed below `shards`, joined. Shards on disk are not rendered again."""
-    cache.mkdir(parents=True, exist_ok=True)
-    paths = [cache / f"{seed}.npy" for seed in range(shards)]
-    missing = [(seed, path) for seed, path in enumerate(paths) if not path.exists()]
-    joblib.Parallel(n_jobs=-1)(joblib.delayed(_save)(render, seed, path) for seed, path in missing)
-    return np.concatenate([np.load(path, mmap_mode="r") for path in paths])
-
-
-def _save(render: Callable[[int], Floats], seed: int, path: Path) -> None:
-    np.save(path, render(seed))
+LARGE_MATRIX = 30_000
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -56,6 +43,16 @@ def optimise(
     network.eval()
 
 
-def export(network: nn.Module, example: torch.Tensor, path: Path, batched: bool = False) -> None:
-    axes = {"input": {0: "batch"}} if batched else None
-    torch.onnx.export(network, (example,), path, input_names=["input"], dynamic_axes=axes, dynamo=False)
+def export(network: nn.Module, examples: dict[str, torch.Tensor], path: Path, batched: bool = False) -> None:
+    axes = {name: {0: "batch"} for name in examples if batched}
+    torch.onnx.export(
+        network, tuple(examples.values()), path, input_names=list(examples), dynamic_axes=axes, dynamo=False
+    )
+    model = onnx.load(path)
+    # Large matrices are stored at half precision, and widened again when the model loads.
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and np.prod(weights.dims) > LARGE_MATRIX:
+            name = weights.name
+            weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights).astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, path)

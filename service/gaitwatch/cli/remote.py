@@ -35,4 +35,4 @@ class Remote:
             raise InputError(answer.json()["code"], answer.json()["detail"])
         if not answer.is_success:
             raise InputError("no_service", f"{self.server} answered {answer.status_code}. Is it a gaitwatch service?")
-        return answer.json() if content_type == "application/json" else answer.content
+        return answer.json() if answer.content and content_type == "application/json" else answer.content

@@ -54,7 +54,9 @@ def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bo
     weights, fits = _sinusoids(times_s - middle_s, signal, beats / periods_s)
     if sideways:
         # From an angle, one step looks wider than the next.
-        fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(_sinusoids(times_s - middle_s, signal, 1 / periods_s)[1], 1 - fits)
+        fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(
+            _sinusoids(times_s - middle_s, signal, 1 / periods_s)[1], 1 - fits
+        )
     is_peak = (fits >= np.append(fits[1:], 0)) & (fits >= np.append(0, fits[:-1]))
     best = int((fits * is_peak * np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)).argmax())
     cosine, sine = weights[best]

@@ -39,20 +39,20 @@ class Signature:
     @classmethod
     def of(cls, walk: Walk) -> Self:
         cycles = [AlignedCycle.of(cycle) for cycle in walk.cycles]
-        timing = [(cycle.period_s, cycle.stride_across) for cycle in cycles]
-        return cls.of_harmonics(np.array([cycle.harmonics() for cycle in cycles]), np.array(timing))
+        images = np.array([cycle.harmonics() for cycle in cycles])
+        timing = np.array([(cycle.period_s, cycle.stride_across) for cycle in cycles])
+        rows = population_model(images, timing)
+        if not walk.cycles[0].sideways:
+            # Which way a frontal walker faces is chance, so both count.
+            rows = (rows + population_model(images[..., ::-1], timing)) / 2
+        return cls(rows)
 
     @classmethod
     def of_energy(cls, image: Floats) -> Self:
         """From a finished energy image, which has no motion or timing."""
-        return cls.of_harmonics(
-            np.pad(image[None, None], ((0, 0), (0, CHANNELS - 1), (0, 0), (0, 0))), np.zeros((1, 2))
-        )
-
-    @classmethod
-    def of_harmonics(cls, images: Floats, timing: Floats) -> Self:
-        inputs = {"images": images.astype(np.float32), "timing": timing.astype(np.float32)}
-        return cls(network("population").run(None, inputs)[0])
+        images = np.zeros((1, CHANNELS, *image.shape))
+        images[0, 0] = image
+        return cls(population_model(images, np.zeros((1, 2))))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -80,3 +80,9 @@ class Signature:
         return (
             View.SIDE if view_deg < OBLIQUE_FROM_DEG else View.OBLIQUE if view_deg < FRONTAL_FROM_DEG else View.FRONTAL
         )
+
+
+def population_model(images: Floats, timing: Floats) -> Floats:
+    """Rows of a signature, from cycles' harmonic images and their period and stride."""
+    inputs = {"images": np.ascontiguousarray(images, np.float32), "timing": timing.astype(np.float32)}
+    return np.asarray(network("population").run(None, inputs)[0])

@@ -1,7 +1,7 @@
 """From a false-accept rate to a threshold."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from gaitwatch.arrays import Floats
 from gaitwatch.gait.signature import Signature, View
 from gaitwatch.recognition.decision import Basis
-from gaitwatch.recognition.templates import Templates
+from gaitwatch.recognition.templates import Templates, walk_vector
 
 TAIL_SHARE = 0.1
 MAX_PEOPLE, MAX_WALKS = 400, 4  # a sample this large pins the tail down, and bounds the cost
@@ -34,7 +34,8 @@ class Tail(NamedTuple):
         return self.start + self.scale * float(np.log(TAIL_SHARE / chance))
 
 
-SHIPPED = {View.SIDE: Tail(0.3, 0.06), View.OBLIQUE: Tail(0.3, 0.06), View.FRONTAL: Tail(0.3, 0.06)}
+# The worst seen on real strangers against a gallery of one, with a margin: benchmarks/strangers.py.
+SHIPPED = {View.SIDE: Tail(0.229, 0.092), View.OBLIQUE: Tail(0.241, 0.092), View.FRONTAL: Tail(0.338, 0.102)}
 
 
 class Threshold(NamedTuple):
@@ -55,10 +56,10 @@ class Evidence:
 class Calibration:
     people: int
     evidence: Mapping[View, Evidence]
+    shipped: Mapping[View, Tail] = field(default_factory=SHIPPED.copy)
 
     @classmethod
     def fit(cls, people: Sequence[Sequence[Signature]]) -> Self:
-        """Scores each person's walks against everyone else's template of the same view."""
         evidence = {}
         for view in View:
             seen = [own for walks in people if (own := [walk for walk in walks if walk.view is view])]
@@ -75,7 +76,7 @@ class Calibration:
 
     def threshold(self, chance: float, view: View) -> Threshold:
         """The score that one impostor comparison reaches with at most this chance."""
-        shipped, own = SHIPPED[view].threshold(chance), self.evidence.get(view)
+        shipped, own = self.shipped[view].threshold(chance), self.evidence.get(view)
         if own is None:
             return Threshold(shipped, Basis.EXTRAPOLATED)
         site_people = own.people - SHIPPED_ONLY_PEOPLE
@@ -88,8 +89,9 @@ class Calibration:
 
 
 def impostor_scores(people: Mapping[str, Sequence[Signature]]) -> Floats:
-    templates = Templates.of(people)
-    others = {person: templates.owners != person for person in people}
-    return np.concatenate(
-        [templates.scores(walk)[others[person]] for person, walks in people.items() for walk in walks[-MAX_WALKS:]]
-    )
+    """Each person's walks against a gallery made without them."""
+    everyone, scores = Templates.of(people), []
+    for person, walks in people.items():
+        others = everyone.without(person)
+        scores += [others.scores(walk_vector([walk])) for walk in walks[-MAX_WALKS:]]
+    return np.concatenate(scores)

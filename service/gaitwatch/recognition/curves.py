@@ -1,19 +1,20 @@
 """What each false-accept rate costs a site, from its own enrolled walks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from gaitwatch.gait.signature import View
-from gaitwatch.recognition.calibration import MAX_PEOPLE, MAX_WALKS
+from gaitwatch.recognition.calibration import MAX_WALKS
 from gaitwatch.recognition.decision import Basis
 from gaitwatch.recognition.recogniser import DIGITS, FINAL_SHARE, Recogniser
-from gaitwatch.recognition.templates import Templates, similarity
+from gaitwatch.recognition.templates import Templates
 
 FARS = (0.1, 0.03, 0.01, 0.003, 0.001, 0.0001, 0.00001)
 CONFUSABLE_CHANCE = 0.01
 MAX_PAIRS = 20
+SAMPLED_SUBJECTS = 300
 ROWS_AT_ONCE = 1000
 
 
@@ -29,20 +30,16 @@ class OperatingPoint:
 
 def operating_points(recogniser: Recogniser) -> list[OperatingPoint]:
     points = []
-    sample = list(recogniser.subjects.values())[:: len(recogniser.subjects) // MAX_PEOPLE + 1]
+    keys = list(recogniser.subjects)
+    sample = {key: recogniser.subjects[key] for key in keys[:: len(keys) // SAMPLED_SUBJECTS + 1]}
+    sampled = replace(recogniser, templates=Templates.of(sample)) if len(sample) < len(keys) else recogniser
     for view in View:
-        groups = [own for walks in sample if (own := [walk for walk in walks if walk.view is view])]
-        if not groups:
+        seen = [(key, walk) for key, walks in sample.items() for walk in walks[-MAX_WALKS:] if walk.view is view]
+        if not seen:
             continue
-        genuine = np.array(
-            [
-                Templates.of({"": [other for other in own if other is not walk]}).scores(walk)[0]
-                for own in groups
-                for walk in own[-MAX_WALKS:]
-                if len(own) > 1
-            ]
-        )
-        comparisons = np.count_nonzero(recogniser.templates.comparable(groups[0][0]))
+        scores = (sampled.own_score(key, walk, sample[key]) for key, walk in seen)
+        genuine = np.array([score for score in scores if score is not None])
+        comparisons = np.count_nonzero(recogniser.templates.enrolled & recogniser.templates.comparable(seen[0][1]))
         tasks: dict[Literal["verify", "identify"], float] = {"verify": 1.0, "identify": FINAL_SHARE / int(comparisons)}
         for task, share in tasks.items():
             for far in (far for far in FARS if far >= recogniser.calibration.lowest_far):
@@ -53,13 +50,17 @@ def operating_points(recogniser: Recogniser) -> list[OperatingPoint]:
 
 
 def confusable_pairs(recogniser: Recogniser) -> list[tuple[str, str, float]]:
-    """The most alike subjects, among those who would pass as each other in a verification at 1%."""
-    templates, pairs = recogniser.templates, {}
-    threshold = min(recogniser.calibration.threshold(CONFUSABLE_CHANCE, view).score for view in View)
+    """Of the most alike subjects, those who would pass as each other in a verification at 1%."""
+    templates, nearest = recogniser.templates, []
     for start in range(0, len(templates), ROWS_AT_ONCE):
-        cosines = np.triu(templates.vectors[start : start + ROWS_AT_ONCE] @ templates.vectors[start:].T + 1, 1) - 1
-        for row, column in enumerate(cosines.argmax(axis=1)):
-            first, second = sorted(templates.owners[[start + row, start + column]])
-            if first != second and (score := float(similarity(cosines[row, column]))) >= threshold:
-                pairs[first, second] = round(score, DIGITS)
-    return sorted(((*pair, score) for pair, score in pairs.items()), key=lambda pair: -pair[2])[:MAX_PAIRS]
+        cosines = np.triu(templates.vectors[start : start + ROWS_AT_ONCE] @ templates.vectors[start:].T, 1)
+        nearest += [(cosines[row, column], start + row, start + column) for row, column in enumerate(cosines.argmax(1))]
+    pairs = []
+    for _, one, other in sorted(nearest, reverse=True)[: 3 * MAX_PAIRS]:
+        first, second = templates.owners[[one, other]]
+        if first != second and templates.enrolled[[one, other]].all():
+            rest = templates.without(first)
+            score = float(rest.scores(templates.vectors[one])[rest.owners == second].max())
+            if score >= recogniser.calibration.threshold(CONFUSABLE_CHANCE, list(View)[templates.views[one]]).score:
+                pairs.append((first, second, round(score, DIGITS)))
+    return sorted(pairs, key=lambda pair: -pair[2])[:MAX_PAIRS]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaitwatch.arrays import Floats, Labels
@@ -30,7 +30,8 @@ class Projection(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _training_set(self, X: Floats, y: Labels) -> tuple[Floats, Labels]:
         """The samples, and their classes numbered from 0."""
         X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
+        if (kind := type_of_target(y, raise_unknown=True)) not in ("binary", "multiclass"):
+            raise ValueError(f"Unknown label type: {kind}. Give one class per sample.")
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"{type(self).__name__} needs two classes or more; got 1 class.")

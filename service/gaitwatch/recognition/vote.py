@@ -17,9 +17,9 @@ from gaitwatch.recognition.projection import Projection
 ProjectionName = Literal["elda", "kfda"]
 
 # The features are scaled to the population's within-person spread, so the identity matrix stands for it.
-POPULATION_SHARE = 0.9
-SOFTNESS = 0.003  # the SVM's C
+POPULATION_SHARE = 0.8
 MAX_CYCLES = 40  # of one subject, the latest
+MAX_FITTED_SUBJECTS = 1000  # enough to fix the projection, and it bounds the memory
 MAX_KERNEL_SAMPLES = 1500  # KFDA is cubic in these
 PRELOADED_SUBJECTS = 64  # beyond this, most pairs never meet, and a machine is trained when they first do
 MAX_MACHINES = 50_000
@@ -33,7 +33,8 @@ class Vote:
 
     @classmethod
     def fit(cls, subjects: Mapping[str, Sequence[Signature]], name: ProjectionName) -> Self:
-        samples, owners = training_set(subjects, sorted(subjects))
+        keys = sorted(subjects)
+        samples, owners = training_set(subjects, keys[:: len(keys) // MAX_FITTED_SUBJECTS + 1])
         if name == "kfda":
             projection: Projection = KFDA(regularisation=1.0).fit(
                 samples[:MAX_KERNEL_SAMPLES], owners[:MAX_KERNEL_SAMPLES]
@@ -42,7 +43,7 @@ class Vote:
             projection = ELDA(samples.shape[1], POPULATION_SHARE).fit(samples, owners)
         vote = cls(projection, subjects)
         if len(subjects) <= PRELOADED_SUBJECTS:
-            vote._train(sorted(subjects))
+            vote._train(keys)
         return vote
 
     def winner(self, walk: Signature, shortlist: Sequence[str]) -> str:
@@ -59,7 +60,7 @@ class Vote:
 
     def _train(self, rivals: Sequence[str]) -> Floats:
         samples, owners = training_set(self._subjects, rivals)
-        svm = pairwise_svm(self.projection.project(samples), owners)
+        svm = SVC(kernel="linear").fit(self.projection.project(samples), owners)
         # With two classes, scikit-learn turns the sign round.
         machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32) * (-1 if len(rivals) == 2 else 1)
         if len(self._machines) > MAX_MACHINES:
@@ -72,8 +73,3 @@ def training_set(subjects: Mapping[str, Sequence[Signature]], chosen: Sequence[s
     """The cycles' features, and each one's place in `chosen`."""
     cycles = [np.concatenate([walk.features for walk in subjects[subject]])[-MAX_CYCLES:] for subject in chosen]
     return np.concatenate(cycles), np.repeat(np.arange(len(chosen)), [len(own) for own in cycles])
-
-
-def pairwise_svm(points: Floats, owners: Floats) -> SVC:
-    """Every subject weighs the same, however many cycles they enrolled."""
-    return SVC(C=SOFTNESS, kernel="linear").fit(points, owners, sample_weight=1 / np.bincount(owners)[owners])

@@ -80,14 +80,13 @@ def enrol(
     if not walks:
         causes = [f"{name}: {ADVICE[_main_reason(clip)]}" for name, clip in clips]
         raise InputError(_main_reason(clips[0][1]), f"No usable walk. {' '.join(causes)}")
-    before = gallery.recogniser
     subject, added = gallery.enrol(subject_id, calibration_only, [walk for _, walk in walks])
     new = {id(walk) for walk in added}
-    warnings = []
+    warnings, others = [], gallery.recogniser.without(subject.key)
     for name, walk in walks:
         if id(walk) not in new:
             continue
-        decision = before.identify(walk.signature, DEFAULT_FAR, top=1, ignoring=subject.key)
+        decision = others.identify(walk.signature, DEFAULT_FAR, top=1)
         if decision.verdict is Verdict.MATCH and (other := gallery.ids.get(decision.subject or "")):
             advice = f"This walk matches {other!r}. Check that one person is not enrolled under two ids."
             warnings.append(
@@ -95,7 +94,7 @@ def enrol(
                     code="matches_another_subject", file=name, start_s=walk.start_s, subject=other, advice=advice
                 )
             )
-        if before.clashes(walk.signature, [own for own in gallery.walks_of(subject) if own is not walk.signature]):
+        if others.clashes(subject.key, walk.signature, gallery.walks_of(subject)):
             advice = "This walk is unlike the subject's others. Check that it shows the same person."
             warnings.append(EnrolmentWarning(code="unlike_other_walks", file=name, start_s=walk.start_s, advice=advice))
     return Enrolment.of(

@@ -84,7 +84,9 @@ class Background:
         self._still_for_s = (self._still_for_s + elapsed_s) * (unexplained > cv2.dilate(stirring, STIR_KERNEL))
         self._refreshed_s, self._seen_before = frame.time_s, self._seen
         passing = motion * ((self._still_for_s < ABSORB_STILL_S) & (self._changed_for_s < ABSORB_MOVING_S))
-        self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, REFRESH_WEIGHT)
+        # A ghost goes at once, since half a ghost is still motion.
+        absorbing = np.count_nonzero(unexplained & (passing == 0)) > UNSETTLED_SHARE * motion.size / 2
+        self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, 1.0 if absorbing else REFRESH_WEIGHT)
 
     def _refresh_due(self, frame: Frame) -> bool:
         return bool(frame.time_s - self._refreshed_s >= REFRESH_S)

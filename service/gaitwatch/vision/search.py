@@ -20,7 +20,9 @@ class Search:
     def choose(self, blobs: list[Box], now_s: float) -> list[Box]:
         """`blobs` come largest first."""
         self._fruitless = [(when_s, box) for when_s, box in self._fruitless if now_s - when_s < FRUITLESS_FOR_S]
-        clutter = max((box.area * np.exp((when_s - now_s) / CLUTTER_MEMORY_S) for when_s, box in self._fruitless), default=0)
+        clutter = max(
+            (box.area * np.exp((when_s - now_s) / CLUTTER_MEMORY_S) for when_s, box in self._fruitless), default=0
+        )
         chosen = [blob for blob in blobs[:LOOKS_AT_ONCE] if blob.area > GROWTH * clutter]
         if now_s - self._turn_s >= ROUND_S:
             self._turn_s = now_s

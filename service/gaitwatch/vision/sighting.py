@@ -65,7 +65,9 @@ def whole_body(box: Box, cut_top: bool, cut_bottom: bool, frame_size: tuple[int,
 def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
     layers = scene.cut(guess)
     window = layers.window
-    if expected and cv2.countNonZero(above(layers.person, SURE_LEVEL)) < DOUBTFUL_SHARE * cv2.countNonZero(above(layers.person, FAINT_LEVEL)):
+    if expected and cv2.countNonZero(above(layers.person, SURE_LEVEL)) < DOUBTFUL_SHARE * cv2.countNonZero(
+        above(layers.person, FAINT_LEVEL)
+    ):
         layers = layers._replace(person=cv2.LUT(layers.person, BENEFIT_OF_DOUBT))
     solid = above(layers.person)
     if cv2.countNonZero(solid) < MIN_AREA_PX:

@@ -1,0 +1,110 @@
+"""Large galleries of rendered people, for cost alone: python -m benchmarks.scale"""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from sklearn.svm import SVC
+
+from benchmarks.accuracy import print_markdown
+from benchmarks.datasets import REPOSITORY
+from benchmarks.service import Service
+from gaitwatch.gait.observation import Outlines, observe_recording
+from gaitwatch.gait.signature import Signature, population_model
+from gaitwatch.inputs import Input
+from gaitwatch.processes import use_one_core
+from gaitwatch.recognition.recogniser import Recogniser
+from gaitwatch.recognition.vote import training_set
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.subjects import SubjectStore
+from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+from models.recipes import walks
+from models.recipes.shards import rendered
+
+SIZES = (100, 10_000)
+UNSEEN_SHARD = 1000  # 500 people on whom the population model was not trained
+ENROLLED_WALKS = 3
+REQUESTS = 9
+
+
+def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
+    found = []
+    for seed in shards:
+        for person in rendered(REPOSITORY / ".cache" / "population", [seed], walks.render_shard)[:, :days]:
+            found.append(
+                [Signature(row[None]) for row in population_model(person["images"] / walks.LEVELS, person["timing"])]
+            )
+    return found
+
+
+def seconds(job: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - began
+
+
+def compare_with_full_vote() -> None:
+    everyone = {f"{number:03d}": own for number, own in enumerate(people([UNSEEN_SHARD], walks.WALKS_PER_PERSON))}
+    gallery = {key: own[:ENROLLED_WALKS] for key, own in everyone.items()}
+    probes = [(key, walk) for key, own in everyone.items() for walk in own[ENROLLED_WALKS:]]
+    recogniser = Recogniser.fit(gallery, [])
+    assert recogniser.vote
+    samples, owners = training_set(gallery, list(gallery))
+    project = recogniser.vote.projection.project
+    svc = SVC(kernel="linear").fit(project(samples), owners)
+
+    first, again = ([seconds(recogniser.rank, walk, 5) for _, walk in probes] for _ in range(2))
+    full = [seconds(svc.predict, project(walk.features)) for _, walk in probes[:100]]
+    truth = np.array([int(key) for key, _ in probes])
+    ours = np.array([int(recogniser.rank(walk, 1)[0][0]) for _, walk in probes])
+    theirs = svc.predict(project(np.concatenate([walk.features for _, walk in probes])))
+    print(f"500 subjects, {len(probes)} genuine probes: the winners agree on {np.mean(ours == theirs):.1%},")
+    print(f"and on {np.mean((ours == theirs)[theirs == truth]):.1%} of those that the full vote gets right.")
+    print(f"Right: shortlist {np.mean(ours == truth):.1%}, full vote {np.mean(theirs == truth):.1%} (rendered).")
+    print(f"ms per probe: SVC.predict {1000 * np.mean(full):.1f}; ours {1000 * np.mean(first):.2f} while pairs are")
+    print(f"trained on first meeting, then {1000 * np.mean(again):.2f}.\n")
+
+
+def time_requests(folder: Path, gallery: list[list[Signature]], clips: list[Path]) -> list[object]:
+    (walk,) = observe_recording(clips[0], Input.VIDEO, 0, keep_outlines=True).walks
+    assert walk.outlines
+    with closing(Database(folder / "data")) as database:
+        store = SubjectStore(database)
+        for number, own in enumerate(gallery):
+            stored = [
+                replace(walk, signature=each, outlines=Outlines(walk.outlines.archive, os.urandom(32))) for each in own
+            ]
+            store.add_walks(f"rendered {number}", False, stored)
+    began = time.perf_counter()
+    with Service(folder) as service:
+        start_s = time.perf_counter() - began
+        identify_s = median(seconds(service.identify, clip) for clip in clips)
+        enrol_s = median(seconds(service.enrol, clip.stem, clip) for clip in clips)
+        assert service.identify(clips[-1])["walks"][0]["subject"] == clips[-1].stem
+        time.sleep(15)  # lets the refit run, which is when memory peaks
+        status = Path(f"/proc/{service.process.pid}/status").read_text()
+        peak_mb = int(status.split("VmHWM:")[1].split()[0]) // 1024
+    return [len(gallery), f"{identify_s:.3f}", f"{enrol_s:.3f}", f"{start_s:.1f}", peak_mb]
+
+
+def main() -> None:
+    use_one_core()
+    compare_with_full_vote()
+    gallery = people(range(max(SIZES) // walks.PEOPLE_PER_SHARD), ENROLLED_WALKS)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        clips = [
+            film(folder / f"new-{n}.mp4", [Crossing(Walker.numbered(n), PASS_S / 2)], PASS_S) for n in range(REQUESTS)
+        ]
+        rows = [time_requests(folder / str(size), gallery[:size], clips) for size in SIZES]
+    print_markdown(["subjects", "identify, s", "enrol, s", "start, s", "peak memory, MB"], rows)
+
+
+if __name__ == "__main__":
+    main()
