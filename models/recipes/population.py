@@ -1,6 +1,7 @@
 """Trains population.onnx, which maps a cycle's harmonic images to what stays the same about a person."""
 
 import argparse
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,13 @@ from gaitwatch.arrays import Floats
 from gaitwatch.gait.harmonics import CHANNELS
 from gaitwatch.weights import FOLDER
 from models.recipes import walks
-from models.recipes.population_network import ELEVATION_UNIT_DEG, VIEW_UNIT_DEG, PopulationModel, PopulationNetwork
+from models.recipes.population_network import (
+    ELEVATION_UNIT_DEG,
+    LAYOUT,
+    VIEW_UNIT_DEG,
+    PopulationModel,
+    PopulationNetwork,
+)
 from models.recipes.shards import rendered
 from models.recipes.training import export, optimise
 
@@ -96,7 +103,7 @@ def finish(network: PopulationNetwork, people: Floats, path: Path) -> None:
     images, timing = inputs(sideways.ravel())
     for part in model.parts:
         part.fit(images, np.repeat(np.arange(len(sideways)), walks.WALKS_PER_PERSON))
-    export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True)
+    export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True, layout=json.dumps(LAYOUT))
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ MIN_STRIDE_ACROSS = 0.25  # heights; with less, the view is too frontal for timi
 TYPICAL_PERIOD_S, TYPICAL_STRIDE = 1.1, 0.8
 VIEW_UNIT_DEG, ELEVATION_UNIT_DEG = 45, 15
 WHOLE_BODY_WEIGHT = 0.6  # against 1 for all the bands, and 1 for all the linear parts
+LAYOUT = {"whole": EMBEDDING, "bands": BANDS * BAND_EMBEDDING} | {name: part.components for name, part in PARTS.items()}
 
 
 class PopulationNetwork(nn.Module):

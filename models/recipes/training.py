@@ -43,7 +43,9 @@ def optimise(
     network.eval()
 
 
-def export(network: nn.Module, examples: dict[str, torch.Tensor], path: Path, batched: bool = False) -> None:
+def export(
+    network: nn.Module, examples: dict[str, torch.Tensor], path: Path, batched: bool = False, **notes: str
+) -> None:
     axes = {name: {0: "batch"} for name in examples if batched}
     torch.onnx.export(
         network, tuple(examples.values()), path, input_names=list(examples), dynamic_axes=axes, dynamo=False
@@ -55,4 +57,5 @@ def export(network: nn.Module, examples: dict[str, torch.Tensor], path: Path, ba
             name = weights.name
             weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights).astype(np.float16), f"{name}.half"))
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.helper.set_model_props(model, notes)
     onnx.save(model, path)

@@ -75,21 +75,25 @@ class Receiver(threading.Thread):
             decoder = Decoder(source.stream, Timeline(keep_gaps=False))
             replayed = isinstance(self._assignment.location, Path)
             try:
-                for packet in _paced(source.packets()) if replayed else source.packets():
+                for packet, at_s in (_paced if replayed else _timed)(source.packets()):
                     self.error = None
-                    self._deliver(packet, decoder)
+                    self._deliver(Arrival(packet, decoder, at_s))
             finally:
                 # The decoder belongs to the container, which must stay open until the worker is done.
                 self.drained.clear()
-                self._deliver(None, decoder)
+                self._deliver(Arrival(None, decoder, time.monotonic()))
                 self.drained.wait()
 
-    def _deliver(self, packet: "Packet | None", decoder: Decoder) -> None:
-        self.queue.append(Arrival(packet, decoder, time.monotonic()))
+    def _deliver(self, arrival: Arrival) -> None:
+        self.queue.append(arrival)
         self.arrived.set()
 
 
-def _paced(packets: Iterator[Packet]) -> Iterator[Packet]:
+def _timed(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
+    return ((packet, time.monotonic()) for packet in packets)
+
+
+def _paced(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
     due_s, previous_s = time.monotonic(), None
     for packet in packets:
         stamp_s = None if packet.dts is None else float(packet.dts * packet.time_base)
@@ -99,4 +103,4 @@ def _paced(packets: Iterator[Packet]) -> Iterator[Packet]:
             due_s += min(max(stamp_s - previous_s, 0), MAX_FRAME_GAP_S)
         previous_s = stamp_s
         time.sleep(max(due_s - time.monotonic(), 0))
-        yield packet
+        yield packet, due_s

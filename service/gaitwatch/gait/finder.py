@@ -15,9 +15,9 @@ GLIMPSE_S = 0.25
 
 
 class WalkFinder:
-    def __init__(self, track: int, frame_size: tuple[int, int], must_travel: bool, provisional: bool) -> None:
+    def __init__(self, track: int, frame_size: tuple[int, int], filmed: bool, provisional: bool) -> None:
         self._track, self._frame_size, self._provisional = track, frame_size, provisional
-        self._stretch = Stretch(frame_size[0], must_travel)
+        self._stretch = Stretch(frame_size[0], filmed)
         self._time_s: float | None = None
         self._reviewed_s = self._unused_since_s = self._next_provisional_s = 0.0
         self._lost_ms: Counter[Reason] = Counter()  # since `_unused_since_s`

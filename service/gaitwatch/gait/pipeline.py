@@ -41,8 +41,8 @@ class Pipeline:
         results += self._close(self._finders.keys() - self.outlines.keys())
         for track, silhouette in self.outlines.items():
             if track not in self._finders:
-                must_travel = not self.tracker.scene.presegmented
-                self._finders[track] = WalkFinder(track, frame.size, must_travel, self._provisional)
+                filmed = not self.tracker.scene.presegmented
+                self._finders[track] = WalkFinder(track, frame.size, filmed, self._provisional)
             results += self._finders[track].add(frame.time_s, silhouette)
         return results
 

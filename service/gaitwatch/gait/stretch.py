@@ -24,6 +24,9 @@ TURN_COSINE = 0.2
 HEIGHT_OUTLIER = 0.09  # from the neighbouring frames': a head or feet were lost
 SIDE_MARGIN = 0.1  # heights
 AMPLE_S = 1.4
+PARTIAL_TRUNK = 0.8  # of the usual area
+EMERGING_S = 0.2  # the trailing leg stays hidden this much longer than the trunk
+HEIGHT_WAVER = 0.058  # about its trend within a cycle; more means that someone else is in the outline
 # Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
 RUNNING_PERIOD_S = 0.76
 BRISK_PERIOD_S, BRISK_SPEED = 0.95, 1.36
@@ -32,7 +35,7 @@ BRISK_PERIOD_S, BRISK_SPEED = 0.95, 1.36
 @dataclass
 class Stretch:
     frame_width: int
-    must_travel: bool  # ready-made masks may already be centred on the walker
+    filmed: bool  # ready-made masks may be centred on the walker, and are rougher
     silhouettes: list[Silhouette] = field(default_factory=list)
     canvases: list[Image] = field(default_factory=list)
 
@@ -46,7 +49,7 @@ class Stretch:
 
     def take(self, count: int) -> "Stretch":
         """Remove and return the first `count` frames."""
-        head = Stretch(self.frame_width, self.must_travel, self.silhouettes[:count], self.canvases[:count])
+        head = Stretch(self.frame_width, self.filmed, self.silhouettes[:count], self.canvases[:count])
         del self.silhouettes[:count], self.canvases[:count]
         return head
 
@@ -81,7 +84,7 @@ class Stretch:
             return Reason.TOO_SHORT if self.duration_s < AMPLE_S else Reason.STANDING
         times_s, canvases = travel.times(silhouettes), np.array(self.canvases)[steady]
         velocity = travel.velocity(silhouettes)
-        if self.must_travel and (np.linalg.norm(velocity) < STILL_SPEED or travel.wavering(silhouettes) > MAX_WAVERING):
+        if self.filmed and (np.linalg.norm(velocity) < STILL_SPEED or travel.wavering(silhouettes) > MAX_WAVERING):
             return Reason.STANDING
         rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
         if _is_running(rhythm, abs(velocity[0])):
@@ -92,25 +95,42 @@ class Stretch:
             for frames, own in found
         ]
         needed = MIN_QUALITY if rhythm.sideways or len(cycles) > 1 else LONE_FRONTAL_QUALITY
-        usable = [cycle for cycle in cycles if cycle.quality >= needed]
+        usable = [cycle for cycle in cycles if cycle.quality >= needed and (not self.filmed or _is_one_height(cycle))]
         if usable and 3 * len(usable) >= len(cycles):
             return usable
         return Reason.APERIODIC if found else Reason.TOO_SHORT
 
     def _sound_frames(self) -> Flags:
-        """Leaves out wrong heights, pauses at the ends and, if enough remains, what grazes the frame's sides."""
+        """Leaves out wrong heights, pauses at the ends and, if enough remains, what grazes an edge or a wall."""
         left, _, widths, heights = np.array([silhouette.box for silhouette in self.silhouettes]).T
         rate = len(heights) / self.duration_s
         usual = median_filter(heights, int(rate * RECENT_S) | 1, mode="mirror")
         sound = np.abs(heights / usual - 1) < HEIGHT_OUTLIER
-        if self.must_travel:
+        if self.filmed:
             sound &= travel.under_way(self.silhouettes)
         clear = sound & (np.minimum(left, self.frame_width - left - widths) > SIDE_MARGIN * heights)
+        if self.filmed:
+            clear &= ~self._emerging(round(rate * EMERGING_S))
         return np.asarray(clear if clear.sum() / rate >= AMPLE_S else sound)
+
+    def _emerging(self, frames: int) -> Flags:
+        """The first or last frames, if they show someone coming from behind a wall or going behind it."""
+        trunks = np.array(self.canvases)[:, : ROWS // 2].sum(axis=(1, 2))
+        partial, emerging = trunks < PARTIAL_TRUNK * np.median(trunks), np.zeros(len(trunks), bool)
+        for order in (slice(None), slice(None, None, -1)):
+            if len(hidden := np.flatnonzero(partial[order][: 2 * frames])):
+                emerging[order][: hidden[-1] + 1 + frames] = True
+        return emerging
 
     def _recent_index(self) -> int:
         since_s = self.silhouettes[-1].time_s - RECENT_S
         return bisect_left(self.silhouettes, since_s, key=lambda silhouette: silhouette.time_s)
+
+
+def _is_one_height(cycle: Cycle) -> bool:
+    heights = np.log([silhouette.box.h for silhouette in cycle.silhouettes])
+    trend = np.polynomial.Polynomial.fit(times_s := travel.times(cycle.silhouettes), heights, 1)
+    return bool(np.std(heights - trend(times_s)) < HEIGHT_WAVER)
 
 
 def _is_running(rhythm: Rhythm, speed_across: float) -> bool:

@@ -19,6 +19,7 @@ TRIES_TO_START, TRIES_TO_FOLLOW = 4, 2
 FAINT_LEVEL, DOUBTFUL_SHARE = 64, 0.6
 BENEFIT_OF_DOUBT = np.array([round(255 * 3 * level / (255 + 2 * level)) for level in range(256)], np.uint8)
 MIN_FRAGMENT_SHARE = 0.12  # of the largest piece
+SECOND_BODY = 0.5  # of the first one's height
 MIN_HEIGHT_PX = 42  # of the frame: below this, legs are two pixels wide
 MIN_TRACKED_HEIGHT_PX = 14
 EDGE_CONTACT = 0.07  # of the height: a toe or a tuft of hair may touch the frame's edge
@@ -72,8 +73,9 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     solid = above(layers.person)
     if cv2.countNonZero(solid) < MIN_AREA_PX:
         return None
+    in_pieces = False
     if not scene.presegmented:
-        solid = _without_specks(solid)
+        solid, in_pieces = _without_specks(solid)
     left, top, columns, rows = cv2.boundingRect(solid)
     pixel = window.pixel
     box = Box(window.left + left * pixel, window.top + top * pixel, columns * pixel, rows * pixel)
@@ -99,7 +101,7 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     flaw = None
     if cut_top or cut_bottom or cut_side or overflows:
         flaw = Flaw.CUT
-    elif _contact(solid, layers.others) > MERGED_CONTACT * moments["m00"]:
+    elif in_pieces or _contact(solid, layers.others) > MERGED_CONTACT * moments["m00"]:
         flaw = Flaw.MERGED
     elif box.h < MIN_HEIGHT_PX:
         flaw = Flaw.TINY
@@ -108,13 +110,18 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
     return Sighting(Silhouette(time_s, box, layers.person[crop].copy(), flaw), place, confidence, settled, layers)
 
 
-def _without_specks(solid: Image) -> Image:
-    contours, _ = cv2.findContours(cv2.dilate(solid, JOINING_KERNEL), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if len(contours) > 1:
-        areas = [cv2.contourArea(contour) for contour in contours]
-        specks = [each for each, area in zip(contours, areas, strict=True) if area < MIN_FRAGMENT_SHARE * max(areas)]
-        cv2.drawContours(solid, specks, -1, 0, cv2.FILLED)
-    return solid
+def _without_specks(solid: Image) -> tuple[Image, bool]:
+    """Also tells whether what is left is two bodies, side by side."""
+    contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(contours) == 1:
+        return solid, False
+    first, second = (Box(*cv2.boundingRect(each)) for each in sorted(contours, key=cv2.contourArea, reverse=True)[:2])
+    abreast = min(first.bottom, second.bottom) - max(first.y, second.y) > 0
+    two_bodies = abreast and second.h > SECOND_BODY * max(first.h, PERSON_ROWS / 2) and second.y < ROWS / 3
+    groups, _ = cv2.findContours(cv2.dilate(solid, JOINING_KERNEL), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    least = MIN_FRAGMENT_SHARE * max(map(cv2.contourArea, groups))
+    cv2.drawContours(solid, [group for group in groups if cv2.contourArea(group) < least], -1, 0, cv2.FILLED)
+    return solid, two_bodies
 
 
 def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[bool, bool, bool]:

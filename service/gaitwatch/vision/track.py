@@ -12,6 +12,8 @@ from gaitwatch.vision.window import Guess
 VELOCITY_SMOOTHING_S = 0.25
 # The window shrinks slowly: once a pale head or shirt is outside it, the network cannot find it again.
 SHRINKING_S = 1.0
+PROBATION_S = 0.3
+STATURE_SMOOTHING_S = 0.4
 COLOUR_SMOOTHING = 0.2
 COLOUR_EVERY_S = 0.25
 MAX_SPEED = 3.0  # heights per second
@@ -28,8 +30,13 @@ class Track:
         self.born_s = self.seen_s = self.moved_s = sighting.silhouette.time_s
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
+        self.stature = sighting.place.height  # over the frames in which it was alone
         self._velocity = np.zeros(2)
         self._coloured_s = -np.inf
+
+    @property
+    def is_proven(self) -> bool:
+        return self.seen_s - self.born_s > PROBATION_S
 
     def predict(self, time_s: float) -> Guess:
         x, y = (self._velocity * (time_s - self.seen_s)).tolist()
@@ -47,6 +54,8 @@ class Track:
             self._velocity += (velocity - self._velocity) * elapsed_s / (elapsed_s + inertia_s)
         share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + SHRINKING_S)
         self.place = expected.holding(place, expected.height + share * (place.height - expected.height))
+        inertia_s = STATURE_SMOOTHING_S * (8 if sighting.silhouette.flaw is Flaw.MERGED else 1) * self.is_proven
+        self.stature += (place.height - self.stature) * elapsed_s / (elapsed_s + inertia_s + 1e-9)
         self.seen_s, self.last = time_s, sighting
         if np.abs(np.subtract(place, self._stood) * (1, 1, 3)).max() > STEP_AWAY * place.height:
             self._stood, self.moved_s = place, time_s

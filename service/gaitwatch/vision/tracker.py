@@ -27,7 +27,8 @@ SETTLES_AFTER_S = 12.0  # someone who stands this long joins the background
 STILLBORN_S = 2.5  # a track that has never moved is a stain in the background, or no walker
 SAME_PERSON_IOU = 0.55
 SAME_PERSON_SHARE = 0.8  # of the smaller box
-PART_HEIGHT = 0.8
+PART_HEIGHT, YOUNG_S = 0.8, 0.8
+SUDDEN_GROWTH = 1.1
 MERGED_SHARE = 0.3
 MAX_JUMP = 0.45  # heights between prediction and sighting
 MARGIN = 0.06  # heights around a person in which the background is not learned
@@ -68,10 +69,9 @@ class Tracker:
         return {track.number: track.sighting.silhouette if track.sighting else None for track in self.tracks}
 
     def _is_alive(self, track: Track, now_s: float) -> bool:
-        proven = track.seen_s - track.born_s > LOST_AFTER_S
         leaving = track.last.silhouette.flaw is Flaw.CUT
         missed = track.sighting is None or now_s - track.seen_s > HIDDEN_FOR_S
-        patience_s = HIDDEN_FOR_S if proven and not leaving else LOST_AFTER_S * (not leaving)
+        patience_s = HIDDEN_FOR_S if track.is_proven and not leaving else LOST_AFTER_S * (not leaving)
         rest_s = SETTLES_AFTER_S if track.moved_s > track.born_s else STILLBORN_S
         settled = now_s - track.moved_s > rest_s and not self.scene.presegmented
         lost = missed and now_s - track.seen_s > patience_s
@@ -85,7 +85,7 @@ class Tracker:
         sighting = look(self.scene, guess, now_s, self.size, expected=True)
         if sighting is None or sighting.confidence < CONFIDENCE_TO_FOLLOW:
             return None
-        entering = track.last.silhouette.flaw is Flaw.CUT or track.seen_s - track.born_s < LOST_AFTER_S
+        entering = track.last.silhouette.flaw is Flaw.CUT or not track.is_proven
         return sighting if entering or _error(sighting.place, guess) < MAX_JUMP else None
 
     def _untangle(self, now_s: float) -> None:
@@ -101,7 +101,8 @@ class Tracker:
                 (second if errors[1] >= errors[0] else first).sighting = None
             if min(each.seen_s - each.born_s for each in pair) > 0:
                 one, other = ((each.sighting.place if each.sighting else each.predict(now_s)).box() for each in pair)
-                if one.shared_area(other) > MERGED_SHARE * min(one.area, other.area):
+                overlap = one.shared_area(other) > MERGED_SHARE * min(one.area, other.area)
+                if overlap or _has_swallowed(first, second) or _has_swallowed(second, first):
                     first.mark_merged(second)
                     second.mark_merged(first)
         self.tracks = [track for track in self.tracks if track not in doubles]
@@ -132,7 +133,7 @@ class Tracker:
     def _start(self, sighting: Sighting) -> None:
         """A new track, unless one has this person. One that had only their legs or trunk makes way."""
         rivals = [track for track in self.tracks if track.sighting and _same_person(track.sighting, sighting)]
-        if all(_is_part_of(track.last, sighting) for track in rivals):
+        if all(_is_part_of(track, sighting) for track in rivals):
             self.tracks = [track for track in self.tracks if track not in rivals]
             self.tracks.append(Track(next(self._numbers), sighting))
 
@@ -166,15 +167,25 @@ def _error(found: Guess, expected: Guess) -> float:
 def _double(older: Track, newer: Track) -> Track | None:
     """Of two tracks on one body, the one that never was a person of its own."""
     if older.sighting and newer.sighting:
-        if _is_part_of(older.sighting, newer.sighting):
+        if _is_part_of(older, newer.sighting):
             return older
-        if _is_part_of(newer.sighting, older.sighting) or newer.seen_s - newer.born_s < LOST_AFTER_S:
+        if _is_part_of(newer, older.sighting) or not newer.is_proven:
             return newer
     return None
 
 
-def _is_part_of(part: Sighting, whole: Sighting) -> bool:
-    return part.silhouette.box.h < PART_HEIGHT * whole.silhouette.box.h and part.confidence < whole.confidence
+def _is_part_of(track: Track, whole: Sighting) -> bool:
+    part = track.sighting or track.last
+    young = track.seen_s - track.born_s < YOUNG_S
+    return young and part.silhouette.box.h < PART_HEIGHT * whole.silhouette.box.h and part.confidence < whole.confidence
+
+
+def _has_swallowed(track: Track, other: Track) -> bool:
+    """Whether an outline has suddenly grown, right where someone else is."""
+    if track.sighting is None or not track.is_proven:
+        return False
+    box = track.sighting.silhouette.box
+    return box.h > SUDDEN_GROWTH * track.stature and box.padded(box.h / 4).shared_area(other.place.box()) > 0
 
 
 def _same_person(first: Sighting, second: Sighting) -> bool:
