@@ -14,7 +14,7 @@ from gaitwatch.recognition.templates import Templates, walk_vector
 TAIL_SHARE = 0.1
 MAX_PEOPLE, MAX_WALKS = 400, 4  # a sample this large pins the tail down, and bounds the cost
 SHIPPED_ONLY_PEOPLE = 5
-SHIPPED_WORTH_PEOPLE = 10  # the shipped tail counts as much as this many of the site's own people
+SHIPPED_WORTH_PEOPLE = 7  # with this many more, site and shipped tails count alike; evidence grows with pairs
 MARGIN = 1.0  # tail scales, over the square root of the number of people
 MEASURED_EXCEEDANCES = 10
 
@@ -80,7 +80,7 @@ class Calibration:
         if own is None:
             return Threshold(shipped, Basis.EXTRAPOLATED)
         site_people = own.people - SHIPPED_ONLY_PEOPLE
-        trust = site_people / (site_people + SHIPPED_WORTH_PEOPLE)
+        trust = site_people**2 / (site_people**2 + SHIPPED_WORTH_PEOPLE**2)
         site = own.tail.threshold(chance) + MARGIN * own.tail.scale / own.people**0.5
         allowed = int(chance * len(own.scores))
         measured = allowed >= MEASURED_EXCEEDANCES
