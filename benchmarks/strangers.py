@@ -4,7 +4,7 @@ Each set is checked with shipped thresholds derived from the other two sets.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01, 0.001)
 DRAWS = {1: 40, 3: 30, 10: 20, 20: 12}
 START_MARGIN = 0.03  # about what the start differs by between the sets
 CLAIMS = 3  # subjects that each stranger's walk claims to be
+
+DATASETS = {"kth": protocols.kth, "casia-a": protocols.casia_a, "casia-c": protocols.casia_c}
 
 Footage = Mapping[Recording, Signature | None]
 
@@ -74,10 +76,10 @@ class Tally:
         return f"{100 * self.rate:.2f} ({100 * low:.1f}–{100 * high:.1f}){doubt}" if self.rate or doubt else "0"
 
 
-def read_footage() -> dict[str, Footage]:
-    sets = {"kth": protocols.kth(), "casia-a": protocols.casia_a(), "casia-c": protocols.casia_c()}
+def read_footage(names: Iterable[str] = DATASETS) -> dict[str, Footage]:
     footage = {}
-    for name, recordings in sets.items():
+    for name in names:
+        recordings = DATASETS[name]()
         reading = Reading(Material.VIDEO if name == "kth" else Material.SILHOUETTES)
         described = experiment.describe_all([Split(recordings, {})], reading, [METHODS["default"]])
         footage[name] = {

@@ -115,6 +115,7 @@ def test_cameras_are_managed_from_the_command_line(service, clip, tmp_path):
         ("file://{data}/gaitwatch.db", "outside_media_folder"),
         ("link.mp4", "outside_media_folder"),
         ("rtsp:///video", "bad_camera_url"),
+        ("rtsp://127.0.0.1:1/stream@127.0.0.1", "invalid_request"),
     ],
 )
 def test_other_sources_are_refused_by_name(service, url, code):
@@ -161,3 +162,16 @@ def test_a_camera_comes_back_from_every_outage(service, clip, tmp_path):
         with Publisher(tmp_path / "larger.mp4", server.url("yard")):
             assert_recovers("three")
     assert service.camera("yard")["reconnects"] >= 3
+
+
+def test_a_camera_that_falls_behind_catches_up_and_says_so(service, tmp_path):
+    before = set(service.processes())
+    replay(service, "slow", film(tmp_path / "empty.mp4", [], 12))
+    service.await_state("slow", "online")
+    (worker,) = set(service.processes()) - before
+    worker.suspend()
+    time.sleep(3)
+    worker.resume()
+    status = wait_for(lambda: (now := service.camera("slow"))["idle_frames_shed"] > 40 and now["lag_s"] < 0.5 and now, 5)
+    assert (status["dropped_frames"], status["reconnects"]) == (0, 0)
+    assert [warning["code"] for warning in status["warnings"]] == ["overloaded"]

@@ -37,6 +37,8 @@ class Address(BaseModel):
             return values
         values = values | {"url": values["url"].strip()}
         if login := LOGIN.fullmatch(values["url"]):
+            if re.match(r"\d+/", login["password"] or ""):
+                raise ValueError("the URL reads two ways: give the password separately, or write @ in a path as %40")
             given = {part: unquote(login[part]) for part in ("username", "password") if login[part]}
             return values | given | {"url": login["scheme"] + login["rest"]}
         return values

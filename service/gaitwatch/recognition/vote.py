@@ -17,7 +17,7 @@ from gaitwatch.recognition.projection import Projection
 ProjectionName = Literal["elda", "kfda"]
 
 # The features are scaled to the population's within-person spread, so the identity matrix stands for it.
-POPULATION_SHARE = 0.8
+POPULATION_SHARE = 0.9
 MAX_CYCLES = 40  # of one subject, the latest
 MAX_FITTED_SUBJECTS = 1000  # enough to fix the projection, and it bounds the memory
 MAX_KERNEL_SAMPLES = 1500  # KFDA is cubic in these
