@@ -26,7 +26,7 @@ from gaitwatch.recognition.templates import Templates, walk_vector
 
 SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01, 0.001)
 DRAWS = {1: 40, 3: 30, 10: 20, 20: 12}
-START_MARGIN = 0.03  # about what the start differs by between the sets
+START_MARGIN = 0.07  # the most that the start differs by between the sets
 CLAIMS = 3  # subjects that each stranger's walk claims to be
 
 DATASETS = {"kth": protocols.kth, "casia-a": protocols.casia_a, "casia-c": protocols.casia_c}

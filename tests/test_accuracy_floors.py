@@ -37,8 +37,12 @@ def test_the_papers_methods(monkeypatch):
 
 
 def test_the_default_method_on_another_day():
-    floors = {("default", "kth-cross", scenario): floor for scenario, floor in {"d2": 0.72, "d3": 0.58, "d4": 0.78}.items()}
-    floors |= {("default", "casia-b", cover): floor for cover, floor in {"normal": 0.97, "bag": 0.72, "coat": 0.52}.items()}
+    floors = {
+        ("default", "kth-cross", scenario): floor for scenario, floor in {"d2": 0.72, "d3": 0.58, "d4": 0.78}.items()
+    }
+    floors |= {
+        ("default", "casia-b", cover): floor for cover, floor in {"normal": 0.97, "bag": 0.72, "coat": 0.52}.items()
+    }
     assert below(rank1(["kth-cross", "casia-b"], "default"), floors) == {}
 
 

@@ -172,6 +172,8 @@ def test_a_camera_that_falls_behind_catches_up_and_says_so(service, tmp_path):
     worker.suspend()
     time.sleep(3)
     worker.resume()
-    status = wait_for(lambda: (now := service.camera("slow"))["idle_frames_shed"] > 40 and now["lag_s"] < 0.5 and now, 5)
+    status = wait_for(
+        lambda: (now := service.camera("slow"))["idle_frames_shed"] > 40 and now["lag_s"] < 0.5 and now, 5
+    )
     assert (status["dropped_frames"], status["reconnects"]) == (0, 0)
     assert [warning["code"] for warning in status["warnings"]] == ["overloaded"]

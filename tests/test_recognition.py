@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.svm import SVC
 
 from benchmarks.service import wait_for
 from gaitwatch.gait.observation import Observation, Outlines
 from gaitwatch.gait.signature import Signature, View
 from gaitwatch.recognition import vote
 from gaitwatch.recognition.calibration import SHIPPED, Calibration, impostor_scores
+from gaitwatch.recognition.classifiers import OneVsOneSVM
 from gaitwatch.recognition.curves import confusable_pairs, operating_points
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.templates import Templates, walk_vector
@@ -53,15 +53,16 @@ def test_it_works_from_the_first_subject(size, projection):
 
 
 @pytest.mark.parametrize("preloaded", [0, 64])
-def test_the_vote_among_a_shortlist_is_scikit_learns(monkeypatch, preloaded):
+def test_the_vote_among_a_shortlist_is_that_of_machines_trained_on_it_alone(monkeypatch, preloaded):
     monkeypatch.setattr(vote, "PRELOADED_SUBJECTS", preloaded)
     subjects = gallery(9, noise=1)
     ours = vote.Vote.fit(subjects, "elda")
-    for rivals in (["002", "007"], ["001", "004", "005", "008"], list(subjects)):
+    for rivals in (["002", "007"], ["001", "004", "005", "008"], list(subjects)[3:]):
         samples, owners = vote.training_set(subjects, rivals)
-        svc = SVC(kernel="linear").fit(ours.projection.transform(samples), owners)
+        svc = OneVsOneSVM().fit(ours.projection.transform(samples), owners)
         for walk in (made_up(person, 0) for person in range(50, 70)):
-            assert ours.winner(walk, rivals) == rivals[svc.predict(ours.projection.transform(walk.features))[0]]
+            votes = svc.class_scores(ours.projection.transform(walk.features))[0]
+            assert votes[rivals.index(ours.winner(walk, rivals))] == votes.max()
 
 
 @given(st.sampled_from([1, 5, 8, 30]), st.floats(1e-6, 0.2), st.floats(1.01, 4), st.sampled_from(View))

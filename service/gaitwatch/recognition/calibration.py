@@ -15,7 +15,7 @@ TAIL_SHARE = 0.1
 MAX_PEOPLE, MAX_WALKS = 400, 4  # a sample this large pins the tail down, and bounds the cost
 SHIPPED_ONLY_PEOPLE = 5
 SHIPPED_WORTH_PEOPLE = 7  # with this many more, site and shipped tails count alike; evidence grows with pairs
-MARGIN = 1.0  # tail scales, over the square root of the number of people
+MARGIN = 0.5  # tail scales, over the square root of the number of people
 MEASURED_EXCEEDANCES = 10
 
 
@@ -35,7 +35,7 @@ class Tail(NamedTuple):
 
 
 # The worst seen on real strangers against a gallery of one, with a margin: benchmarks/strangers.py.
-SHIPPED = {View.SIDE: Tail(0.229, 0.092), View.OBLIQUE: Tail(0.241, 0.092), View.FRONTAL: Tail(0.338, 0.102)}
+SHIPPED = {View.SIDE: Tail(0.244, 0.107), View.OBLIQUE: Tail(0.273, 0.107), View.FRONTAL: Tail(0.32, 0.107)}
 
 
 class Threshold(NamedTuple):

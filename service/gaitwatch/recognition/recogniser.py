@@ -14,8 +14,7 @@ from gaitwatch.recognition.templates import Templates, walk_vector
 from gaitwatch.recognition.vote import ProjectionName, Vote
 
 MIN_VOTING_SUBJECTS = 3
-SHORTLIST = 8
-SHORTLIST_REACH = 0.2  # below the best score
+SHORTLIST = 64
 # A live walk is scored after each cycle too. Those tries share what its final decision leaves of the FAR.
 FINAL_SHARE, PROVISIONAL_SHARE = 0.9, 0.1 / 15
 CLASH_CHANCE = 0.3  # a walk that is no more like its subject than this share of strangers are
@@ -95,8 +94,7 @@ class Recogniser:
         best: dict[str, float] = {}
         for subject, score in zip(self.templates.owners[nearest], scores[nearest].round(DIGITS).tolist(), strict=True):
             best.setdefault(subject, score)
-        reach = max(best.values()) - SHORTLIST_REACH
-        shortlist = [subject for subject, score in best.items() if score >= reach][:SHORTLIST]
+        shortlist = list(best)[:SHORTLIST]
         winner = self.vote.winner(walk, shortlist) if self.vote else shortlist[0]
         return [(winner, best.pop(winner)), *best.items()][:top]
 

@@ -18,17 +18,19 @@ ProjectionName = Literal["elda", "kfda"]
 
 # The features are scaled to the population's within-person spread, so the identity matrix stands for it.
 POPULATION_SHARE = 0.9
+FINALISTS = 6
 MAX_CYCLES = 40  # of one subject, the latest
 MAX_FITTED_SUBJECTS = 1000  # enough to fix the projection, and it bounds the memory
 MAX_KERNEL_SAMPLES = 1500  # KFDA is cubic in these
 PRELOADED_SUBJECTS = 64  # beyond this, most pairs never meet, and a machine is trained when they first do
-MAX_MACHINES = 50_000
+MAX_MACHINES = 30_000
 
 
 class Vote:
     def __init__(self, projection: Projection, subjects: Mapping[str, Sequence[Signature]]) -> None:
         self.projection = projection
         self._subjects = subjects
+        self._centres: dict[str, Floats] = {}
         self._machines: dict[tuple[str, ...], Floats] = {}  # weights, then the intercept
 
     @classmethod
@@ -47,16 +49,25 @@ class Vote:
         return vote
 
     def winner(self, walk: Signature, shortlist: Sequence[str]) -> str:
-        """A tie goes to whoever stands earlier in the shortlist."""
-        if len(shortlist) == 1:
-            return shortlist[0]
-        rivals = sorted(shortlist)
-        known = [self._machines.get(pair) for pair in combinations(rivals, 2)]
-        machines = self._train(rivals) if any(machine is None for machine in known) else np.array(known)
+        """The shortlist comes best score first. Of the rest, those nearest in the projection stand against it."""
         # The machines are linear, so the mean's margin is the sum of the evidence of all cycles.
         point = self.projection.project(walk.features).mean(axis=0)
+        distances = np.linalg.norm(np.array([self._centre(subject) for subject in shortlist]) - point, axis=1)
+        finalists = list(
+            dict.fromkeys([*(shortlist[index] for index in distances.argsort()[:FINALISTS]), shortlist[0]])
+        )
+        if len(finalists) == 1:
+            return finalists[0]
+        rivals = sorted(finalists)
+        known = [self._machines.get(pair) for pair in combinations(rivals, 2)]
+        machines = self._train(rivals) if any(machine is None for machine in known) else np.array(known)
         votes = count_votes((machines[:, :-1] @ point + machines[:, -1])[None], len(rivals))[0]
-        return max(shortlist, key=lambda subject: votes[rivals.index(subject)])
+        return max(finalists, key=lambda subject: votes[rivals.index(subject)])
+
+    def _centre(self, subject: str) -> Floats:
+        if subject not in self._centres:
+            self._centres[subject] = self.projection.project(training_set(self._subjects, [subject])[0]).mean(axis=0)
+        return self._centres[subject]
 
     def _train(self, rivals: Sequence[str]) -> Floats:
         samples, owners = training_set(self._subjects, rivals)
