@@ -1,6 +1,7 @@
 """`gaitwatch inspect`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,11 +32,11 @@ def inspect(
     if masks and masks.exists() and masks.samefile(clip):
         raise InputError("bad_output", "--masks must name a folder other than the clip's own.")
     use_one_core()
-    recorder = Recorder(masks, keep_outlines=video is not None)
+    recorder = Recorder(masks)
     found = find_walks(clip, kind, fps, recorder.record)
     if video:
         recorder.draw(read_frames(clip, kind, fps), found.walks, video)
-    walks = [WalkReport.of(Observation.of(walk, every_box=True)) for walk in found.walks]
+    walks = [WalkReport.of(replace(Observation.of(walk), boxes=recorder.boxes(walk))) for walk in found.walks]
     skipped = [SkippedReport.of(each) for each in found.skipped]
     if as_json:
         print(json.dumps({"walks": [w.model_dump() for w in walks], "skipped": [s.model_dump() for s in skipped]}))

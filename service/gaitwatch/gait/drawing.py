@@ -1,15 +1,20 @@
 """Shows what the pipeline saw: masks as images, and tracks and cycles drawn on the video."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from gaitwatch.arrays import Image
+from gaitwatch.gait.pipeline import STEADY_INTERVAL_S
 from gaitwatch.gait.walk import Walk
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.writer import video_writer
+from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 
 USED, UNUSED = (80, 220, 80), (60, 160, 255)  # BGR
@@ -17,9 +22,9 @@ MIN_ROWS = 480  # smaller video is enlarged, so that labels can be read
 
 
 class Recorder:
-    def __init__(self, mask_folder: Path | None, keep_outlines: bool) -> None:
-        self._mask_folder, self._keep_outlines = mask_folder, keep_outlines
-        self._outlines: list[dict[int, Silhouette]] = []
+    def __init__(self, mask_folder: Path | None) -> None:
+        self._mask_folder = mask_folder
+        self._outlines: list[tuple[float, dict[int, Silhouette]]] = []  # by frame
 
     def record(self, frame: Frame, outlines: dict[int, Silhouette | None]) -> None:
         visible = {track: silhouette for track, silhouette in outlines.items() if silhouette}
@@ -27,18 +32,27 @@ class Recorder:
             self._mask_folder.mkdir(parents=True, exist_ok=True)
             png = cv2.imencode(".png", foreground(frame.size, visible.values()))[1]
             (self._mask_folder / f"{len(self._outlines):06d}.png").write_bytes(png.tobytes())
-        self._outlines.append(visible if self._keep_outlines else {})
+        self._outlines.append((frame.time_s, visible))
+
+    def boxes(self, walk: Walk) -> list[tuple[float, Box]]:
+        """The walk's own boxes, and those of the frames that were passed over between them."""
+        boxes = {silhouette.time_s: silhouette.box for silhouette in walk.silhouettes}
+        for before_s, after_s in pairwise(list(boxes)):
+            if after_s - before_s < 2 * STEADY_INTERVAL_S:
+                first, last = (bisect_left(self._outlines, at_s, key=itemgetter(0)) for at_s in (before_s, after_s))
+                between = self._outlines[first + 1 : last]
+                boxes |= {time_s: seen[walk.track].box for time_s, seen in between if walk.track in seen}
+        return sorted(boxes.items())
 
     def draw(self, frames: Iterable[Frame], walks: Sequence[Walk], path: Path) -> None:
         """Takes the same frames again, since a frame's cycle is only known once its walk has ended."""
         cycles = {
-            (walk.track, silhouette.time_s): number
+            (walk.track, time_s): bisect_right(walk.cycles, time_s, key=lambda cycle: cycle.silhouettes[0].time_s)
             for walk in walks
-            for number, cycle in enumerate(walk.cycles, 1)
-            for silhouette in cycle.silhouettes
+            for time_s, _ in self.boxes(walk)
         }
         with video_writer(path) as write:
-            for frame, outlines in zip(frames, self._outlines, strict=True):
+            for frame, (_, outlines) in zip(frames, self._outlines, strict=True):
                 scale = max(MIN_ROWS // frame.size[1], 1)
                 picture = cv2.resize(frame.to_bgr(), None, fx=scale, fy=scale)
                 for track, silhouette in outlines.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 
 MAX_WALK_S = 10.0  # bounds memory, and how long a decision can wait
@@ -12,6 +13,7 @@ MAX_GAP_S = 0.32  # without a usable outline
 REVIEW_EVERY_S = 0.25
 WORTH_REPORTING_S = 1.5  # everyone is cut off for a moment as they enter and leave
 GLIMPSE_S = 0.25
+IN_PLACE = 0.2  # heights across the picture
 
 
 class WalkFinder:
@@ -21,7 +23,8 @@ class WalkFinder:
         self._time_s: float | None = None
         self._reviewed_s = self._unused_since_s = self._next_provisional_s = 0.0
         self._lost_ms: Counter[Reason] = Counter()  # since `_unused_since_s`
-        self.has_reported = False
+        self._first_box: Box | None = None
+        self.has_reported, self._has_moved = False, not filmed
 
     def add(self, time_s: float, silhouette: Silhouette | None) -> Iterator[Walk | Skipped]:
         if self._time_s is None:
@@ -30,6 +33,9 @@ class WalkFinder:
         stretch = self._stretch
         if stretch.silhouettes and time_s - stretch.silhouettes[-1].time_s > MAX_GAP_S + min(elapsed_s, 0.15) / 2:
             yield from self._finish(len(stretch.silhouettes))
+        if silhouette:
+            first = self._first_box = self._first_box or silhouette.box
+            self._has_moved |= abs(silhouette.box.centre_x - first.centre_x) > IN_PLACE * max(first.h, silhouette.box.h)
         if silhouette is None or silhouette.flaw:
             self._lose(Reason(silhouette.flaw) if silhouette and silhouette.flaw else Reason.HIDDEN, elapsed_s)
         else:
@@ -78,6 +84,10 @@ class WalkFinder:
     def _report_unused(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
         if self._lost_ms and until_s - self._unused_since_s >= at_least_s:
             self.has_reported = True
-            yield Skipped(self._unused_since_s, until_s, self._lost_ms.most_common(1)[0][0], self._track)
+            reason = self._lost_ms.most_common(1)[0][0]
+            # Someone who stays put is partly learned as background, and so keeps fading out.
+            if reason is Reason.HIDDEN and not self._has_moved:
+                reason = Reason.STANDING
+            yield Skipped(self._unused_since_s, until_s, reason, self._track)
         self._lost_ms.clear()
         self._unused_since_s = until_s

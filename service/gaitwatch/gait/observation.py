@@ -38,12 +38,12 @@ class Observation:
     outlines: Outlines | None = None
 
     @classmethod
-    def of(cls, walk: Walk, keep_outlines: bool = False, every_box: bool = False) -> Self:
+    def of(cls, walk: Walk, keep_outlines: bool = False) -> Self:
         silhouettes, outlines = walk.silhouettes, None
         if keep_outlines:
             digest = hashlib.sha256(b"".join(silhouette.mask.tobytes() for silhouette in silhouettes)).digest()
             outlines = Outlines(archive.pack(walk), digest)
-        picks = np.linspace(0, len(silhouettes) - 1, len(silhouettes) if every_box else FEW_BOXES)
+        picks = np.linspace(0, len(silhouettes) - 1, FEW_BOXES)
         boxes = [(silhouettes[round(pick)].time_s, silhouettes[round(pick)].box) for pick in picks]
         signature = Signature.of(walk)
         return cls(

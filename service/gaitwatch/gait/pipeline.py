@@ -14,7 +14,8 @@ from gaitwatch.vision.silhouette import Silhouette
 from gaitwatch.vision.tracker import Tracker
 from gaitwatch.vision.zones import EVERYWHERE, Zones
 
-MIN_INTERVAL_S = 0.025  # frames beyond 40 a second add cost and no information
+# Cutting masks is the main cost, and 12 a second tell as much as 25. Only entering and leaving need more.
+MIN_INTERVAL_S, STEADY_INTERVAL_S = 0.025, 0.045
 
 
 class Pipeline:
@@ -30,7 +31,8 @@ class Pipeline:
         self.people = 0  # tracks that lasted
 
     def feed(self, frame: Frame) -> list[Walk | Skipped]:
-        if frame.time_s - self._time_s < MIN_INTERVAL_S:
+        steady = self.tracker is not None and self.tracker.is_steady
+        if frame.time_s - self._time_s < (STEADY_INTERVAL_S if steady else MIN_INTERVAL_S):
             return []
         broken = self.tracker and (self.tracker.size != frame.size or frame.time_s - self._time_s > MAX_FRAME_GAP_S)
         results = self.flush() if broken else []
@@ -45,6 +47,12 @@ class Pipeline:
                 self._finders[track] = WalkFinder(track, frame.size, filmed, self._provisional)
             results += self._finders[track].add(frame.time_s, silhouette)
         return results
+
+    def outlines_in(self, frame: Frame) -> dict[int, Silhouette | None]:
+        """For the frame just fed, also if it was passed over. Changes no result."""
+        if self.tracker and frame.time_s > self._time_s and self.tracker.size == frame.size:
+            return self.tracker.glance(frame)
+        return self.outlines
 
     def flush(self) -> list[Walk | Skipped]:
         """End every track, because the video has ended or broken off."""

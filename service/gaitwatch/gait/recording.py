@@ -44,7 +44,7 @@ def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = N
     for frame in frames:
         results, end_s = pipeline.feed(frame), frame.time_s
         if observe:
-            observe(frame, pipeline.outlines)
+            observe(frame, pipeline.outlines_in(frame))
         silent = silent and not results
         yield from results
     results = pipeline.flush()

@@ -44,8 +44,11 @@ class Body:
 class MaskScene:
     presegmented = True
 
-    def advance(self, frame: Frame, people: Image) -> None:
+    def show(self, frame: Frame) -> None:
         self._mask, self._bodies = frame.luma, _bodies(frame.luma)
+
+    def is_shaking(self) -> bool:
+        return False
 
     def motion(self, people: Image) -> Image:
         motion = np.zeros_like(people)

@@ -25,11 +25,12 @@ class Layers(NamedTuple):
 class Scene(Protocol):
     presegmented: bool
 
-    def advance(self, frame: Frame, people: Image) -> None:
-        """Take the next frame. `people` is a thumbnail mask of where tracked people last were."""
+    def show(self, frame: Frame) -> None: ...
+
+    def is_shaking(self) -> bool: ...
 
     def motion(self, people: Image) -> Image:
-        """A thumbnail mask of what moves in the present frame."""
+        """A thumbnail mask of what moves. `people` is one of where tracked people last were."""
 
     def cut(self, guess: Guess) -> Layers:
         """The person at or near `guess`."""
@@ -45,13 +46,14 @@ class FilmedScene:
         self.background = background
         self._network = network("silhouette")
 
-    def advance(self, frame: Frame, people: Image) -> None:
+    def show(self, frame: Frame) -> None:
         self._frame = frame
-        # A shaking camera must be followed in every frame; a steady one only when motion is asked for.
-        self._motion = self.background.motion(frame, people) if self.background.is_unsteady(frame.time_s) else None
+
+    def is_shaking(self) -> bool:
+        return self.background.is_unsteady(self._frame.time_s)
 
     def motion(self, people: Image) -> Image:
-        return self.background.motion(self._frame, people) if self._motion is None else self._motion
+        return self.background.motion(self._frame, people)
 
     def cut(self, guess: Guess) -> Layers:
         window = Window.around(guess)

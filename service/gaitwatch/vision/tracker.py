@@ -46,14 +46,27 @@ class Tracker:
         self._searched_s = -np.inf
         self._blobs = Search()
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether people are being followed in video, and none is just entering or leaving."""
+        settled = (track.is_proven and track.last.silhouette.flaw is not Flaw.CUT for track in self.tracks)
+        return bool(self.tracks) and not self.scene.presegmented and all(settled)
+
+    def glance(self, frame: Frame) -> dict[int, Silhouette | None]:
+        """The outlines in a frame between two steps. Nothing is learned from it."""
+        self.scene.show(frame)
+        seen = {track.number: track.sighting and self._follow(track, frame.time_s) for track in self.tracks}
+        return {number: sighting.silhouette if sighting else None for number, sighting in seen.items()}
+
     def step(self, frame: Frame) -> dict[int, Silhouette | None]:
         """Each live track's outline by its number; None for someone who is hidden just now."""
         now_s = frame.time_s
         searching = now_s - self._searched_s >= SEARCH_EVERY_S
         if not searching and not self.tracks:
             return {}
-        self.scene.advance(frame, self._people)
-        motion = self.scene.motion(self._people) if searching else None
+        self.scene.show(frame)
+        # A shaking camera must be followed in every frame; a steady one only when motion is wanted.
+        motion = self.scene.motion(self._people) if searching or self.scene.is_shaking() else None
         self.tracks = [track for track in self.tracks if self._is_alive(track, now_s)]
         for track in self.tracks:
             track.sighting = self._follow(track, now_s)
@@ -61,7 +74,7 @@ class Tracker:
         for track in self.tracks:
             if track.sighting:
                 self._confirm(track, track.sighting)
-        if motion is not None:
+        if searching and motion is not None:
             self._search(motion, now_s)
         self._people = self._covered()
         if motion is not None:
