@@ -26,7 +26,7 @@ from gaitwatch.recognition.templates import Templates, walk_vector
 
 SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01, 0.001)
 DRAWS = {1: 40, 3: 30, 10: 20, 20: 12}
-START_MARGIN = 0.07  # the most that the start differs by between the sets
+START_MARGINS = {View.SIDE: 0.04, View.OBLIQUE: 0.08, View.FRONTAL: 0.1}  # for sites unlike these sets
 CLAIMS = 3  # subjects that each stranger's walk claims to be
 
 DATASETS = {"kth": protocols.kth, "casia-a": protocols.casia_a, "casia-c": protocols.casia_c}
@@ -97,7 +97,7 @@ def walks(footage: Footage, glob: str) -> dict[str, list[Signature]]:
 
 
 def shipped_tails(footage: Mapping[str, Footage]) -> dict[View, Tail]:
-    """For each view, the worst start and scale of any scenario's strangers against a gallery of one."""
+    """For each view, the tail of the scenarios' strangers against a gallery of one."""
     tails = defaultdict(list)
     for case in (case for case in CASES.values() if case.dataset in footage and not case.odd_one):
         scores, strangers = defaultdict(list), walks(footage[case.dataset], case.strangers)
@@ -108,10 +108,12 @@ def shipped_tails(footage: Mapping[str, Footage]) -> dict[View, Tail]:
         view = max(scores, key=lambda view: len(scores[view]))
         tails[view].append(Tail.fit(np.array(scores[view])))
     # The more frontal the view, the more alike people look, so no view gets less than the one before it.
-    worst, shipped = np.zeros(2), {}
+    # One pair of look-alikes can double a scenario's scale, so scales are averaged.
+    least, shipped = np.zeros(2), {}
     for view in (view for view in View if view in tails):
-        worst = np.max([worst, *tails[view]], axis=0)
-        shipped[view] = Tail(*(worst + np.array([START_MARGIN, 0])).round(3).tolist())
+        starts, scales = np.array(tails[view]).T
+        least = np.maximum(least, (starts.max(), scales.mean()))
+        shipped[view] = Tail(*(least + np.array([START_MARGINS[view], 0])).round(3).tolist())
     return shipped
 
 

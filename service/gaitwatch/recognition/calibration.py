@@ -34,8 +34,8 @@ class Tail(NamedTuple):
         return self.start + self.scale * float(np.log(TAIL_SHARE / chance))
 
 
-# The worst seen on real strangers against a gallery of one, with a margin: benchmarks/strangers.py.
-SHIPPED = {View.SIDE: Tail(0.244, 0.107), View.OBLIQUE: Tail(0.273, 0.107), View.FRONTAL: Tail(0.32, 0.107)}
+# From real strangers against a gallery of one, with a margin: benchmarks/strangers.py prints these.
+SHIPPED = {View.SIDE: Tail(0.214, 0.07), View.OBLIQUE: Tail(0.283, 0.07), View.FRONTAL: Tail(0.35, 0.103)}
 
 
 class Threshold(NamedTuple):
