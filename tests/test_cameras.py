@@ -175,5 +175,6 @@ def test_a_camera_that_falls_behind_catches_up_and_says_so(service, tmp_path):
     status = wait_for(
         lambda: (now := service.camera("slow"))["idle_frames_shed"] > 40 and now["lag_s"] < 0.5 and now, 5
     )
-    assert (status["dropped_frames"], status["reconnects"]) == (0, 0)
+    # The first frame after a gap is withheld, until the next shows that its time is no stray.
+    assert status["dropped_frames"] <= 2 and status["reconnects"] == 0
     assert [warning["code"] for warning in status["warnings"]] == ["overloaded"]

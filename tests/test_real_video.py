@@ -114,6 +114,12 @@ def test_masks_match_the_truth(scene):
     assert scenes.mask_f1(scene) >= 0.9
 
 
+def test_putting_a_case_down_is_neither_a_walk_nor_a_run():
+    found = scenes.inspect(DATA / "scenes" / "hall-and-monitor.mp4")
+    assert found["walks"] and all(0.9 < walk["cycle_s"] < 1.4 for walk in found["walks"])
+    assert "running" not in [each["reason"] for each in found["skipped"]]
+
+
 def test_walks_in_a_crowd_belong_to_one_person():
     purity = scenes.pets_purity()
     assert purity.pure >= 0.97 * purity.walks and purity.people >= 15

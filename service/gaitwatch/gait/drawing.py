@@ -73,4 +73,6 @@ def _annotate(picture: Image, scale: int, track: int, silhouette: Silhouette, cy
     cv2.drawContours(picture, cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], -1, colour)
     label = f"{track} cycle {cycle}" if cycle else f"{track} {silhouette.flaw or ''}"
     corner = (round(silhouette.box.x * scale), max(round(silhouette.box.y * scale) - 5, 12))
+    (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
+    cv2.rectangle(picture, (corner[0], corner[1] - height), (corner[0] + width, corner[1] + 3), (0, 0, 0), cv2.FILLED)
     cv2.putText(picture, label, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, colour, 1, cv2.LINE_AA)

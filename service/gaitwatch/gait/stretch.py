@@ -9,7 +9,7 @@ from scipy.ndimage import median_filter
 from gaitwatch.arrays import Flags, Image
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
-from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, Rhythm, cycle_quality, find_rhythm, split_cycles
+from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, PERIODS_S, Rhythm, cycle_quality, find_rhythm, split_cycles
 from gaitwatch.gait.walk import Cycle, Reason
 from gaitwatch.vision.silhouette import Silhouette
 
@@ -28,7 +28,7 @@ PARTIAL_TRUNK = 0.8  # of the usual area
 EMERGING_S = 0.2  # the trailing leg stays hidden this much longer than the trunk
 HEIGHT_WAVER = 0.058  # about its trend within a cycle; more means that someone else is in the outline
 # Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
-RUNNING_PERIOD_S = 0.76
+RUNNING_PERIOD_S, RUNNING_SPEED = 0.76, 0.6
 BRISK_PERIOD_S, BRISK_SPEED = 0.95, 1.36
 
 
@@ -88,7 +88,9 @@ class Stretch:
             return Reason.STANDING
         rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
         if _is_running(rhythm, abs(velocity[0])):
-            return Reason.RUNNING
+            return Reason.RUNNING if not self.filmed or np.linalg.norm(velocity) > RUNNING_SPEED else Reason.APERIODIC
+        if rhythm.period_s == PERIODS_S[-1]:
+            return Reason.APERIODIC  # the fit ran into its limit: a slow change of pose, and no steps
         found = split_cycles(times_s, canvases, rhythm)
         cycles = [
             Cycle(silhouettes[frames], own.period_s, own.sideways, cycle_quality(times_s[frames], own))
