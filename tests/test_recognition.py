@@ -30,6 +30,7 @@ def made_up(person, day, noise=0.3, view_deg=0, camera=0):
     own, today, lens = (
         np.random.default_rng(seed).normal(size=FEATURES) for seed in ([person], [person, day + 1], [0, 0, camera + 1])
     )
+    lens = (lens - lens.mean()) / lens.std()  # so that people are equally alike on every camera
     return Signature(np.float32([[view_deg, *(0.7 * np.ones(FEATURES) + own + noise * today + 0.5 * lens)]]))
 
 
