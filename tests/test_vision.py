@@ -95,6 +95,13 @@ def test_one_whole_walk_despite_the_camera(move):
     assert walk.end_s - walk.start_s > 2.5 and mask_f1(walk, move) > 0.9
 
 
+@pytest.mark.parametrize("rows", [np.s_[:200], np.s_[:214], np.s_[96:]], ids=["shins", "feet", "head"])
+def test_a_body_cut_by_the_frame_gives_no_walk(rows):
+    frames = (as_frame(picture[rows], time_s) for picture, time_s in zip(crossing(), TIMES_S, strict=True))
+    found = findings(scan(frames, Input.VIDEO))
+    assert found.walks == [] and "cut_off" in [each.reason for each in found.skipped]
+
+
 def test_someone_in_view_throughout_a_short_clip_is_found():
     (walk,) = findings(scan(map(as_frame, crossing()[45:72], TIMES_S[45:72]), Input.VIDEO)).walks
     assert walk.start_s < TIMES_S[48] and mask_f1(walk) > 0.9

@@ -17,7 +17,6 @@ OVERSAMPLING = 2
 SHAPE = (ROWS * OVERSAMPLING, COLUMNS * OVERSAMPLING)
 BANK_PX = 384
 POSES = 6
-PLANES = 8  # frame YUV, background YUV, the central person, everything else that moves
 
 
 class Compositor:
@@ -30,7 +29,7 @@ class Compositor:
         self.figures = [self._figure() for _ in range(250)]
 
     def sample(self) -> Image:
-        """(PLANES, ROWS, COLUMNS)."""
+        """(8, ROWS, COLUMNS): frame YUV, background YUV, the central person, and all else that moves."""
         rng = self.rng
         empty = self._patch(self.sceneries)
         frame, background = empty.copy(), empty.copy()

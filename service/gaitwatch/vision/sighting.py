@@ -22,8 +22,8 @@ MIN_FRAGMENT_SHARE = 0.12  # of the largest piece
 SECOND_BODY = 0.5  # of the first one's height
 MIN_HEIGHT_PX = 42  # of the frame: below this, legs are two pixels wide
 MIN_TRACKED_HEIGHT_PX = 14
-EDGE_CONTACT = 0.07  # of the height: a toe or a tuft of hair may touch the frame's edge
-SIDE_CONTACT = 0.04
+# How much of the outline may lie on the frame's edge, in heights: a tuft of hair, a heel, a hand.
+TOP_CONTACT, BOTTOM_CONTACT, SIDE_CONTACT = 0.11, 0.05, 0.12
 HEIGHT_PER_WIDTH = 2.6  # a guess, for someone whose head or feet are out of view
 MERGED_CONTACT = 0.05  # of the person's area that touches another mover
 CONTACT_KERNEL = np.ones((3, 3), np.uint8)
@@ -133,10 +133,9 @@ def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[boo
 
     width, height = frame_size
     return (
-        cuts(box.y, solid[:2], 1.6 * EDGE_CONTACT),
-        cuts(height - box.bottom, solid[-2:], 3 * EDGE_CONTACT)
-        or (cuts(height - box.bottom, solid[-2:], 0) and box.h < 1.5 * box.w),
-        cuts(box.x, solid.T[:2], 3 * SIDE_CONTACT) or cuts(width - box.right, solid.T[-2:], 3 * SIDE_CONTACT),
+        cuts(box.y, solid[:2], TOP_CONTACT),
+        cuts(height - box.bottom, solid[-2:], BOTTOM_CONTACT),
+        cuts(box.x, solid.T[:2], SIDE_CONTACT) or cuts(width - box.right, solid.T[-2:], SIDE_CONTACT),
     )
 
 
