@@ -19,6 +19,7 @@ class Assignment:
 
 class Command(Enum):
     SNAPSHOT = auto()
+    LIVE_VIEW = auto()  # a smaller picture, asked for several times a second
     KEEP_OUTLINES = auto()  # only while someone is being enrolled from this camera
     DROP_OUTLINES = auto()
 
@@ -43,8 +44,3 @@ class Heartbeat:
 class Seen:
     walk: Observation
     began_at: float  # Unix time
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    jpeg: bytes

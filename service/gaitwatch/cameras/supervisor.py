@@ -13,7 +13,8 @@ from queue import Empty, SimpleQueue
 from gaitwatch import processes
 from gaitwatch.cameras.config import Address, CameraConfig
 from gaitwatch.cameras.health import Health
-from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen, Snapshot
+from gaitwatch.cameras.live_view import LiveView
+from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
 from gaitwatch.cameras.worker import watch
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.walk import Skipped
@@ -106,7 +107,7 @@ class Supervisor(threading.Thread):
                 self._awaiting_snapshot.append(self._snapshot_requests.get())
                 worker.send(Command.SNAPSHOT)
 
-    def _receive(self, message: Heartbeat | Seen | Skipped | Snapshot) -> None:
+    def _receive(self, message: Heartbeat | Seen | Skipped | LiveView) -> None:
         match message:
             case Heartbeat():
                 before = self.health.state
@@ -115,7 +116,7 @@ class Supervisor(threading.Thread):
                     self._announce()
             case Skipped():
                 self.health.note_skip(message.reason)
-            case Snapshot():
+            case LiveView():
                 while self._awaiting_snapshot:
                     self._awaiting_snapshot.pop().put(message.jpeg)
             case Seen():

@@ -1,14 +1,15 @@
 """The process that watches one camera. It holds no gallery."""
 
+import threading
 import time
 from collections import Counter, deque
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Literal
 
-import cv2
-
-from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen, Snapshot
+from gaitwatch.cameras.live_view import LiveView
+from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
 from gaitwatch.cameras.receiver import Arrival, Receiver
 from gaitwatch.errors import InputError
 from gaitwatch.gait.observation import Observation
@@ -43,6 +44,7 @@ class Worker:
         self._receiver = Receiver(assignment)
         self._pipeline = Pipeline(zones=assignment.zones, provisional=True)
         self._view = ViewCheck()
+        self._commands: deque[Command] = deque()
         self._decoder: Decoder | None = None
         self._frame: Frame | None = None
         self._arrivals_s: deque[float] = deque()  # of the latest frames
@@ -57,7 +59,10 @@ class Worker:
 
     def run(self) -> None:
         self._receiver.start()
+        threading.Thread(target=self._hear_commands, daemon=True).start()
         while self._receiver.is_alive():
+            while self._commands:
+                self._obey(self._commands.popleft())
             if self._receiver.queue:
                 self._handle(self._receiver.queue.popleft())
             else:
@@ -141,14 +146,19 @@ class Worker:
         self._supervisor.send(replace(self._beat, people=people, **self._counts))  # type: ignore[arg-type]
         self._counts.clear()
         self._beat_s = now_s
-        while self._supervisor.poll():
-            self._obey(self._supervisor.recv())
+
+    def _hear_commands(self) -> None:
+        with suppress(EOFError, ConnectionError):
+            while True:
+                self._commands.append(self._supervisor.recv())
+                self._receiver.arrived.set()
 
     def _obey(self, command: Command) -> None:
-        if command is not Command.SNAPSHOT:
+        if command in (Command.KEEP_OUTLINES, Command.DROP_OUTLINES):
             self._keep_outlines = command is Command.KEEP_OUTLINES
         elif self._frame:
-            self._supervisor.send(Snapshot(cv2.imencode(".jpg", self._frame.to_bgr())[1].tobytes()))
+            outlines, cycles = self._pipeline.outlines, self._pipeline.cycles_so_far()
+            self._supervisor.send(LiveView.of(self._frame, outlines, cycles, reduced=command is Command.LIVE_VIEW))
 
 
 def _unix_time(monotonic_s: float) -> float:

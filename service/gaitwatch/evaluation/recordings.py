@@ -13,7 +13,7 @@ from gaitwatch.errors import InputError
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
 from gaitwatch.gait.recording import findings, read_frames, scan
-from gaitwatch.gait.walk import Walk
+from gaitwatch.gait.walk import ADVICE, Walk, main_reason
 from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
 from gaitwatch.processes import use_one_core
 from gaitwatch.video.masks import image_names, read_image
@@ -89,8 +89,8 @@ def _walks(path: Path, reading: Reading) -> list[Walk]:
         frames, kind = PAPER_SEGMENTERS[reading.segmenter](frames), Input.SILHOUETTES
     found = findings(scan(frames, kind))
     if not found.walks:
-        main = max(found.skipped, key=lambda skipped: skipped.end_s - skipped.start_s)
-        raise InputError(main.reason.value, main.advice)
+        reason = main_reason(found.skipped)
+        raise InputError(reason, ADVICE[reason])
     kept: list[Walk] = []
     for walk in sorted(found.walks, key=lambda walk: walk.start_s - walk.end_s):
         if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):

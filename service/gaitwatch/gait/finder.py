@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from gaitwatch.gait.cycles import USUAL_PERIOD_S
 from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Reason, Skipped, Walk
 from gaitwatch.vision.box import Box
@@ -25,6 +26,11 @@ class WalkFinder:
         self._lost_ms: Counter[Reason] = Counter()  # since `_unused_since_s`
         self._first_box: Box | None = None
         self.has_reported, self._has_moved = False, not filmed
+
+    @property
+    def cycles_so_far(self) -> float:
+        """A rough count for the walk in progress, for display."""
+        return self._stretch.duration_s / USUAL_PERIOD_S
 
     def add(self, time_s: float, silhouette: Silhouette | None) -> Iterator[Walk | Skipped]:
         if self._time_s is None:

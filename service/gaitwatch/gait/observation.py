@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.gait import archive
+from gaitwatch.gait.preview import preview
 from gaitwatch.gait.recording import read_frames, scan
 from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Skipped, Walk
@@ -36,6 +37,7 @@ class Observation:
     signature: Signature
     final: bool = True
     outlines: Outlines | None = None
+    preview: bytes = b""  # of final walks
 
     @classmethod
     def of(cls, walk: Walk, keep_outlines: bool = False) -> Self:
@@ -45,10 +47,8 @@ class Observation:
             outlines = Outlines(archive.pack(walk), digest)
         picks = np.linspace(0, len(silhouettes) - 1, FEW_BOXES)
         boxes = [(silhouettes[round(pick)].time_s, silhouettes[round(pick)].box) for pick in picks]
-        signature = Signature.of(walk)
-        return cls(
-            walk.track, walk.start_s, walk.end_s, boxes, walk.cycle_s, walk.quality, signature, walk.final, outlines
-        )
+        facts = (walk.track, walk.start_s, walk.end_s, boxes, walk.cycle_s, walk.quality, Signature.of(walk))
+        return cls(*facts, walk.final, outlines, preview(walk) if walk.final else b"")
 
     def seconds_beside(self, other: "Observation | Skipped") -> float:
         """How long another track was in view at the same time, which makes it another person."""

@@ -54,6 +54,9 @@ class Pipeline:
             return self.tracker.glance(frame)
         return self.outlines
 
+    def cycles_so_far(self) -> dict[int, float]:
+        return {track: finder.cycles_so_far for track, finder in self._finders.items()}
+
     def flush(self) -> list[Walk | Skipped]:
         """End every track, because the video has ended or broken off."""
         if self.tracker:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from gaitwatch.errors import InputError
 from gaitwatch.gait.pipeline import Pipeline
 from gaitwatch.gait.walk import Reason, Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
@@ -12,6 +13,7 @@ from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import image_frames, mask_frames
 from gaitwatch.vision.priming import primed
 from gaitwatch.vision.silhouette import Silhouette
+from gaitwatch.vision.tracker import MAX_PEOPLE
 
 SHORTEST_CLIP_S = 1.2  # one cycle at an ordinary pace
 
@@ -43,6 +45,9 @@ def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = N
     pipeline, end_s, silent = Pipeline(background), 0.0, True
     for frame in frames:
         results, end_s = pipeline.feed(frame), frame.time_s
+        if len(pipeline.outlines) > MAX_PEOPLE:
+            message = f"More than {MAX_PEOPLE} people are in view at {end_s:.1f} s. Crop or cut the clip."
+            raise InputError("too_many_people", message)
         if observe:
             observe(frame, pipeline.outlines_in(frame))
         silent = silent and not results

@@ -81,3 +81,8 @@ class Skipped:
     @property
     def advice(self) -> str:
         return ADVICE[self.reason]
+
+
+def main_reason(skipped: Sequence[Skipped]) -> Reason:
+    """Why a recording gave no walk: the reason of its longest stretch."""
+    return max(skipped, key=lambda stretch: stretch.end_s - stretch.start_s).reason

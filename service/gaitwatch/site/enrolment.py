@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from gaitwatch.errors import InputError
 from gaitwatch.gait.observation import Observation, Observed
 from gaitwatch.gait.signature import VIEWS, View
-from gaitwatch.gait.walk import ADVICE, Reason, Skipped
+from gaitwatch.gait.walk import ADVICE, Reason, Skipped, main_reason
 from gaitwatch.recognition.decision import Verdict
 from gaitwatch.reports import SkippedReport, WalkReport
 from gaitwatch.settings import DEFAULT_FAR
@@ -78,8 +78,8 @@ def enrol(
     """All or nothing. `track` picks one walker from a clip that shows several."""
     walks = [(name, walk) for name, clip in clips for walk in _own_walks(name, clip, track)]
     if not walks:
-        causes = [f"{name}: {ADVICE[_main_reason(clip)]}" for name, clip in clips]
-        raise InputError(_main_reason(clips[0][1]), f"No usable walk. {' '.join(causes)}")
+        causes = [f"{name}: {ADVICE[main_reason(clip.skipped)]}" for name, clip in clips]
+        raise InputError(main_reason(clips[0][1].skipped), f"No usable walk. {' '.join(causes)}")
     subject, added = gallery.enrol(subject_id, calibration_only, [walk for _, walk in walks])
     new = {id(walk) for walk in added}
     warnings, others = [], gallery.recogniser.without(subject.key)
@@ -126,10 +126,6 @@ def _own_walks(name: str, clip: Observed, track: int | None) -> list[Observation
                 f"or pick one of the tracks {tracks} with ?track=; `gaitwatch inspect` shows who is who.",
             )
     return clip.walks
-
-
-def _main_reason(clip: Observed) -> Reason:
-    return max(clip.skipped, key=lambda skipped: skipped.end_s - skipped.start_s).reason
 
 
 def _next_recording(views: Counter[View]) -> str | None:

@@ -16,6 +16,7 @@ from gaitwatch.video.timeline import Timeline
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc,m4v,mjpeg,jpeg_pipe,ivf,dhav,yuv4mpegpipe,gif"
 AUDIO_CONTAINERS = "wav,mp3,aac,flac"  # opened only so that the refusal can say "audio"
 MAX_DURATION_S = 3600.0
+MAX_FRAMES = 250_000  # an hour at 60 a second, with room to spare
 MISSING_TAIL_S = 0.5  # less than this is rounding, or an audio track that runs on
 
 
@@ -43,11 +44,11 @@ def clip_frames(path: Path) -> Iterator[Frame]:
         stream = source.stream
         if stream.codec_context.width:
             check_size(stream.codec_context.width, stream.codec_context.height)
-        _check_duration((source.container.duration or 0) / av.time_base)
+        _check_length((source.container.duration or 0) / av.time_base, stream.frames)
         decoder, sound = Decoder(stream, Timeline(keep_gaps=True)), 0
         for packet in _whole_packets(source, path.stat().st_size):
             for frame in decoder.decode(packet):
-                _check_duration(frame.time_s)
+                _check_length(frame.time_s, sound)
                 sound += 1
                 yield frame
         if sound <= decoder.damaged_frames:
@@ -73,7 +74,9 @@ def _whole_packets(source: Source, file_size: int) -> Iterator["Packet | None"]:
     yield None
 
 
-def _check_duration(duration_s: float) -> None:
+def _check_length(duration_s: float, frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise InputError("too_long", f"The video has more than {MAX_FRAMES:,} frames. Cut it into parts.")
     if duration_s > MAX_DURATION_S:
         raise InputError("too_long", f"The video is longer than {MAX_DURATION_S / 60:.0f} minutes. Cut it into parts.")
 

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -21,6 +21,7 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".tif", ".tiff")
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 MAX_IMAGE_BYTES = 64 * 2**20
 MAX_IMAGES = 100_000
+MAX_LISTING_BYTES = 200 * MAX_IMAGES
 
 
 def mask_frames(path: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
@@ -56,13 +57,25 @@ def read_image(data: bytes, name: str) -> PIL.Image.Image:
     return image
 
 
+class _ZipSource(FileIO):
+    """zipfile loads the whole list of members in one read, however long it is."""
+
+    is_listed = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        if not self.is_listed and (size or 0) > MAX_LISTING_BYTES:
+            raise InputError("too_long", f"The zip has more than {MAX_IMAGES:,} members. Cut the recording into parts.")
+        return super().read(size)
+
+
 def _images(path: Path, fps: float) -> Iterator[PIL.Image.Image]:
     if path.is_dir():
         for name in _checked(image_names(file.name for file in path.iterdir()), fps):
             yield read_image((path / name).read_bytes(), name)
         return
     try:
-        with zipfile.ZipFile(path) as archive:
+        with _ZipSource(path) as file, zipfile.ZipFile(file) as archive:
+            file.is_listed = True
             for name in _checked(image_names(archive.namelist()), fps):
                 with archive.open(name) as member:
                     yield read_image(member.read(MAX_IMAGE_BYTES), name)
@@ -75,8 +88,8 @@ def _checked(names: list[str], fps: float) -> list[str]:
         raise InputError("no_images", "There are no images in it. Send one PNG for each frame.")
     if len({PurePath(name).parent for name in names}) > 1:
         raise InputError("several_recordings", "The images are in several folders. Send one recording per zip.")
-    if len(names) > min(MAX_IMAGES, MAX_DURATION_S * fps):
-        raise InputError("too_long", f"{len(names)} frames are too many. Cut the recording into parts.")
+    if len(names) > (most := int(min(MAX_IMAGES, MAX_DURATION_S * fps))):
+        raise InputError("too_long", f"There are more than {most:,} frames. Cut the recording into parts.")
     return names
 
 

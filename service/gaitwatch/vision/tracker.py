@@ -18,7 +18,8 @@ from gaitwatch.vision.track import Track
 from gaitwatch.vision.window import Guess
 from gaitwatch.vision.zones import EVERYWHERE, Zones
 
-MAX_TRACKS = 24
+MAX_PEOPLE = 24
+MAX_TRACKS = MAX_PEOPLE + 1  # one more shows that the limit is passed
 SEARCH_EVERY_S = 0.11
 CONFIDENCE_TO_START, CONFIDENCE_TO_FOLLOW = 0.8, 0.74
 LOST_AFTER_S = 0.3
