@@ -17,7 +17,8 @@ from gaitwatch.evaluation.methods import METHODS, SIGNATURE
 from gaitwatch.evaluation.metrics import interval_over_subjects
 from gaitwatch.evaluation.recordings import Reading, Recording
 from gaitwatch.evaluation.splits import Split
-from gaitwatch.gait.signature import Signature, View
+from gaitwatch.gait.signature import Signature
+from gaitwatch.gait.views import View
 from gaitwatch.inputs import Material
 from gaitwatch.recognition.calibration import Tail
 from gaitwatch.recognition.decision import Verdict

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from benchmarks.service import wait_for
 from gaitwatch.gait.observation import Observation, Outlines
-from gaitwatch.gait.signature import Signature, View
+from gaitwatch.gait.signature import Signature
+from gaitwatch.gait.views import View
 from gaitwatch.recognition import vote
 from gaitwatch.recognition.calibration import SHIPPED, Calibration, impostor_scores
 from gaitwatch.recognition.classifiers import OneVsOneSVM

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from gaitwatch.gait import archive
 from gaitwatch.gait.finder import MAX_WALK_S, WalkFinder
+from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.signature import Signature
-from gaitwatch.gait.walk import Reason, Walk
+from gaitwatch.gait.walk import Walk
 from gaitwatch.synthetic.film import Walker
 from gaitwatch.vision.silhouette import Flaw
 from tests import rendered

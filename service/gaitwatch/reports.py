@@ -7,7 +7,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from gaitwatch.gait.observation import Observation
-from gaitwatch.gait.walk import Reason, Skipped
+from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.walk import Skipped
 from gaitwatch.recognition.decision import Basis, Decision, Doubt, Verdict
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from gaitwatch.cameras.config import CameraConfig, Polygon
 from gaitwatch.cameras.messages import Heartbeat
-from gaitwatch.gait.walk import ADVICE, Reason
+from gaitwatch.gait.reasons import ADVICE, Reason
 from gaitwatch.reports import State
 
 COUNTS = ("dropped_frames", "idle_frames_shed", "reconnects", "people")

@@ -12,11 +12,13 @@ from gaitwatch.arrays import Floats
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
+from gaitwatch.gait.reasons import ADVICE
 from gaitwatch.gait.recording import findings, read_frames, scan
-from gaitwatch.gait.walk import ADVICE, Walk, main_reason
+from gaitwatch.gait.walk import Walk, main_reason
 from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
 from gaitwatch.processes import use_one_core
-from gaitwatch.video.masks import image_names, read_image
+from gaitwatch.video.masks import read_image
+from gaitwatch.video.names import image_names
 from gaitwatch.vision.subtraction import elda_masks, kfda_masks
 
 NOT_RECORDINGS = (".txt", ".csv", ".json", ".md", ".db", ".ini", ".xml", ".html")

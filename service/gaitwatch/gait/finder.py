@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
+from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.stretch import Stretch
-from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from gaitwatch.errors import InputError
 from gaitwatch.gait.pipeline import Pipeline
-from gaitwatch.gait.walk import Reason, Skipped, Walk
+from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.frame import Frame
-from gaitwatch.video.masks import image_frames, mask_frames
+from gaitwatch.video.masks import holds_images, image_frames, mask_frames
 from gaitwatch.vision.priming import primed
 from gaitwatch.vision.silhouette import Silhouette
 from gaitwatch.vision.tracker import MAX_PEOPLE
@@ -36,7 +37,7 @@ def find_walks(
 def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
     if kind == Input.SILHOUETTES:
         return mask_frames(path, fps)
-    return image_frames(path, fps) if path.is_dir() else clip_frames(path)
+    return image_frames(path, fps) if holds_images(path) else clip_frames(path)
 
 
 def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:

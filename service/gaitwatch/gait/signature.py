@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
 from typing import Self
 
@@ -10,21 +9,13 @@ import numpy as np
 
 from gaitwatch.arrays import Floats
 from gaitwatch.gait.harmonics import CHANNELS, AlignedCycle
+from gaitwatch.gait.views import View
 from gaitwatch.gait.walk import Walk
 from gaitwatch.weights import FOLDER, network
 
 # Raise this when code changes what the same outlines give; stored signatures are then recomputed.
 RECIPE = 1
 OBLIQUE_FROM_DEG, FRONTAL_FROM_DEG = 25, 68
-
-
-class View(StrEnum):
-    SIDE = "side"
-    OBLIQUE = "oblique"
-    FRONTAL = "frontal"
-
-
-VIEWS = {View.SIDE: "from the side", View.OBLIQUE: "at an angle", View.FRONTAL: "from the front or back"}
 
 
 @cache

@@ -10,7 +10,8 @@ from gaitwatch.arrays import Flags, Image
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
 from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, PERIODS_S, Rhythm, cycle_quality, find_rhythm, split_cycles
-from gaitwatch.gait.walk import Cycle, Reason
+from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.walk import Cycle
 from gaitwatch.vision.silhouette import Silhouette
 
 SHORTEST_S = 0.6

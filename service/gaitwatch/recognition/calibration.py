@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.signature import Signature, View
+from gaitwatch.gait.signature import Signature
+from gaitwatch.gait.views import View
 from gaitwatch.recognition.decision import Basis
 from gaitwatch.recognition.templates import Templates, walk_vector
 

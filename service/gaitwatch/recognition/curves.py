@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from gaitwatch.gait.signature import View
+from gaitwatch.gait.views import View
 from gaitwatch.recognition.calibration import MAX_WALKS
 from gaitwatch.recognition.decision import Basis
 from gaitwatch.recognition.recogniser import DIGITS, FINAL_SHARE, Recogniser

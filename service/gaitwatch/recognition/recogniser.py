@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Flags
-from gaitwatch.gait.signature import Signature, View
+from gaitwatch.gait.signature import Signature
+from gaitwatch.gait.views import View
 from gaitwatch.recognition.calibration import Calibration
 from gaitwatch.recognition.decision import Decision, Doubt
 from gaitwatch.recognition.templates import Templates, walk_vector

@@ -13,7 +13,8 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Flags, Floats, Labels
-from gaitwatch.gait.signature import Signature, View
+from gaitwatch.gait.signature import Signature
+from gaitwatch.gait.views import View
 
 VIEW_NUMBERS = {view: number for number, view in enumerate(View)}
 MAX_VIEW_GAP_DEG = 55.0

@@ -9,8 +9,9 @@ from pydantic import BaseModel, Field
 
 from gaitwatch.errors import InputError
 from gaitwatch.gait.observation import Observation, Observed
-from gaitwatch.gait.signature import VIEWS, View
-from gaitwatch.gait.walk import ADVICE, Reason, Skipped, main_reason
+from gaitwatch.gait.reasons import ADVICE, Reason
+from gaitwatch.gait.views import VIEWS, View
+from gaitwatch.gait.walk import Skipped, main_reason
 from gaitwatch.recognition.decision import Verdict
 from gaitwatch.reports import SkippedReport, WalkReport
 from gaitwatch.settings import DEFAULT_FAR

@@ -2,13 +2,12 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from io import BytesIO, FileIO
 from pathlib import Path, PurePath
 
 import numpy as np
 import PIL.Image
-from natsort import natsorted, ns
 
 from gaitwatch.arrays import above
 from gaitwatch.errors import InputError
@@ -16,8 +15,8 @@ from gaitwatch.inputs import DEFAULT_FPS
 from gaitwatch.video.clip import MAX_DURATION_S, clip_frames
 from gaitwatch.video.decoder import check_size
 from gaitwatch.video.frame import Frame
+from gaitwatch.video.names import image_names
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".tif", ".tiff")
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 MAX_IMAGE_BYTES = 64 * 2**20
 MAX_IMAGES = 100_000
@@ -26,25 +25,20 @@ MAX_LISTING_BYTES = 200 * MAX_IMAGES
 
 def mask_frames(path: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
     """Frames whose luma is 255 on people and 0 elsewhere."""
-    if not path.is_dir() and not _is_zip(path):
+    if not holds_images(path):
         return (Frame(frame.time_s, (above(frame.luma),)) for frame in clip_frames(path))
     # Masks come as 0/1 and as 0/255.
     greys = (np.asarray(image.convert("L")) for image in _images(path, fps))
     return (Frame(index / fps, (above(grey, int(grey.max()) // 2),)) for index, grey in enumerate(greys))
 
 
-def image_frames(folder: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
-    """A folder of ordinary pictures, read as a video."""
-    for index, image in enumerate(_images(folder, fps)):
+def image_frames(path: Path, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+    """A folder or zip of ordinary pictures, read as a video."""
+    for index, image in enumerate(_images(path, fps)):
+        if len(image.convert("L").getcolors(2) or ()) == 2:
+            raise InputError("masks_as_video", "The images are masks. Set the input to silhouettes.")
         luma, *chroma = image.convert("RGB").convert("YCbCr").split()
         yield Frame(index / fps, (np.asarray(luma), *(np.asarray(plane.reduce(2)) for plane in chroma)))
-
-
-def image_names(names: Iterable[str]) -> list[str]:
-    """The pictures among file names, in natural order, without what macOS leaves beside them."""
-    paths = (PurePath(name) for name in names)
-    pictures = [path for path in paths if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")]
-    return natsorted((path.as_posix() for path in pictures), alg=ns.IGNORECASE)
 
 
 def read_image(data: bytes, name: str) -> PIL.Image.Image:
@@ -93,6 +87,9 @@ def _checked(names: list[str], fps: float) -> list[str]:
     return names
 
 
-def _is_zip(path: Path) -> bool:
+def holds_images(path: Path) -> bool:
+    """Whether it is a folder or a zip."""
+    if path.is_dir():
+        return True
     with path.open("rb") as file:
         return file.read(2) == b"PK"
