@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import joblib
+from filelock import FileLock
 
 REPOSITORY = Path(__file__).parents[1]
 DATA = Path(os.environ.get("GAITWATCH_DATA", REPOSITORY.parent / "shared" / "data"))
@@ -67,8 +68,10 @@ def unpacked(archive: str) -> Path:
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
     folder, unfinished = CACHE / name, CACHE / f"{name}.part"
-    if not folder.exists():
-        unfinished.mkdir(parents=True, exist_ok=True)
-        build(unfinished)
-        unfinished.rename(folder)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / f"{name}.lock"):
+        if not folder.exists():
+            unfinished.mkdir(exist_ok=True)
+            build(unfinished)
+            unfinished.rename(folder)
     return folder

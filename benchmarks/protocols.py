@@ -8,7 +8,7 @@ import cv2
 import scipy.io
 
 from benchmarks import datasets
-from gaitwatch.evaluation.recordings import Recording, discover
+from gaitwatch.collection import Recording, discover
 from gaitwatch.evaluation.splits import Split, by_globs, every_k_of_n, leave_one_out, matching
 from gaitwatch.inputs import Material
 

@@ -21,6 +21,7 @@ from gaitwatch.inputs import Input
 from gaitwatch.processes import use_one_core
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.vote import training_set
+from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.subjects import SubjectStore
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
@@ -74,13 +75,13 @@ def compare_with_full_vote() -> None:
 def time_requests(folder: Path, gallery: list[list[Signature]], clips: list[Path]) -> list[object]:
     (walk,) = observe_recording(clips[0], Input.VIDEO, 0, keep_outlines=True).walks
     assert walk.outlines
-    with closing(Database(folder / "data")) as database:
+    with closing(Database(Settings(data_dir=folder / "data"))) as database:
         store = SubjectStore(database)
         for number, own in enumerate(gallery):
             stored = [
                 replace(walk, signature=each, outlines=Outlines(walk.outlines.archive, os.urandom(32))) for each in own
             ]
-            store.add_walks(f"rendered {number}", False, stored)
+            store.add_walks(f"rendered {number}", False, [(each, None) for each in stored], "benchmark")
     began = time.perf_counter()
     with Service(folder) as service:
         start_s = time.perf_counter() - began

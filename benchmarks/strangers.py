@@ -12,10 +12,11 @@ import numpy as np
 
 from benchmarks import protocols
 from benchmarks.accuracy import print_markdown
+from gaitwatch.collection import Recording
 from gaitwatch.evaluation import experiment
 from gaitwatch.evaluation.methods import METHODS, SIGNATURE
 from gaitwatch.evaluation.metrics import interval_over_subjects
-from gaitwatch.evaluation.recordings import Reading, Recording
+from gaitwatch.evaluation.recordings import Reading
 from gaitwatch.evaluation.splits import Split
 from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.views import View

@@ -1,23 +1,34 @@
 import os
-import shutil
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
 from hypothesis import settings
 
 from benchmarks import datasets
+from benchmarks.servers import Postgres, program
 from benchmarks.service import Service
+from gaitwatch.client.transport import path_of
+from gaitwatch.gait.observation import Observation
 from gaitwatch.processes import use_one_core
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+from tests import rendered
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 use_one_core()
 
+ENROLLED = ("one", "two", "three")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "backend" in metafunc.fixturenames:
+        metafunc.parametrize("backend", ["sqlite", pytest.param("postgres", marks=pytest.mark.needs("postgres"))])
+
 
 def pytest_runtest_setup(item):
     for need in (need for mark in item.iter_markers("needs") for need in mark.args):
-        if not (datasets.DATA.is_dir() if need == "data" else shutil.which(need)):
+        if not (datasets.DATA.is_dir() if need == "data" else program(need)):
             reason = f"needs the public data sets in {datasets.DATA}" if need == "data" else f"needs {need} on PATH"
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
@@ -43,22 +54,49 @@ def two_at_once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def running_service(tmp_path_factory, clip):
-    with Service(tmp_path_factory.mktemp("service"), max_upload_mb=20) as service:
-        for walker, subject in enumerate(("one", "two", "three"), 1):
-            service.enrol(subject, clip(walker, 0), clip(walker, 1))
-        yield service
+def observation():
+    """observation(walker, day): a rendered walk as a worker reports it for enrolment, without any video."""
+    return cache(lambda walker, day=0: Observation.of(rendered.walk(walker, day), keep_outlines=True))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture
-def service(running_service):
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture
+def new_database(backend, request):
+    """Gives the settings that name an empty database."""
+    return lambda: {"database_url": request.getfixturevalue("postgres").new_database()} if backend == "postgres" else {}
+
+
+@pytest.fixture(scope="session")
+def running_services():
+    with ExitStack() as stack:
+        yield {}, stack
+
+
+@pytest.fixture
+def service(backend, new_database, running_services, tmp_path_factory, clip):
     """Walkers 1 to 3 are enrolled as one, two and three. What a test adds is removed after it."""
-    http = running_service.http
-    yield running_service
-    for camera in http.get("/cameras").json()["items"]:
-        http.delete(f"/admin/cameras/{camera['id']}").raise_for_status()
-    for people in ("/admin/subjects", "/admin/calibration/people"):
-        for subject in http.get(people).json()["items"]:
-            if subject["id"] not in ("one", "two", "three"):
-                http.delete(f"{people}/{subject['id']}").raise_for_status()
-    assert "Traceback" not in running_service.log
+    started, stack = running_services
+    if backend not in started:
+        folder = tmp_path_factory.mktemp("service")
+        started[backend] = stack.enter_context(Service(folder, max_upload_mb=20, **new_database()))
+        for walker, subject in enumerate(ENROLLED, 1):
+            started[backend].enrol(subject, clip(walker, 0), clip(walker, 1))
+    yield (service := started[backend])
+    service.http.put("/admin/recognition", json={"paused": False})
+    for camera in service.get("/cameras")["items"]:
+        service.http.delete(path_of("admin", "cameras", camera["id"])).raise_for_status()
+    for listing in ("/admin/subjects", "/admin/calibration/people", "/admin/webhooks", "/admin/keys"):
+        for item in service.get(listing)["items"]:
+            if (name := item.get("id") or item["name"]) not in (*ENROLLED, "admin"):
+                service.http.delete(listing + path_of(name)).raise_for_status()
+    assert "Traceback" not in service.log

@@ -8,22 +8,19 @@ import numpy as np
 import pytest
 
 from benchmarks.datasets import ffmpeg
-from benchmarks.service import KEY
+from gaitwatch.client.transport import path_of
 from gaitwatch.gait.drawing import foreground
 from gaitwatch.synthetic.camera import Camera, Figure
 from gaitwatch.synthetic.film import Crossing, Walker, film
 from gaitwatch.synthetic.outlines import outlines
+from tests.answers import assert_problem
 
 STRANGER = 4
+pytestmark = pytest.mark.both_databases
 
 
 def subject_ids(service):
     return [subject["id"] for subject in service.http.get("/admin/subjects").json()["items"]]
-
-
-def assert_problem(answer, status, code):
-    assert (answer.status_code, answer.json()["code"]) == (status, code)
-    assert answer.headers["content-type"] == "application/problem+json"
 
 
 def test_identify_names_a_subject_and_not_a_stranger(service, clip):
@@ -56,9 +53,9 @@ def test_two_people_at_once_never_share_a_name(service, two_at_once):
     assert max(walks, key=lambda walk: walk["score"])["subject"] == "one"
 
 
-@pytest.mark.parametrize("subject", ["new", "Zoë O'Neil <b> 李%20; DROP TABLE subjects"])
+@pytest.mark.parametrize("subject", ["new", "Zoë O'Neil <b> 李%20; DROP TABLE subjects", "a/clips/../%2F?#"])
 def test_a_subject_counts_from_enrolment_to_deletion(service, clip, subject):
-    path = "/admin/subjects/" + subject.replace("%", "%25")
+    path = path_of("admin", "subjects", subject)
     answer = service.upload(f"{path}/clips", clip(STRANGER, 0), clip(STRANGER, 1))
     assert (answer.status_code, answer.json()["walk_count"], answer.json()["views"]["side"]) == (201, 2, 2)
     assert service.identify(clip(STRANGER, 2))["walks"][0]["subject"] == subject
@@ -69,8 +66,6 @@ def test_a_subject_counts_from_enrolment_to_deletion(service, clip, subject):
     (walk,) = service.identify(clip(STRANGER, 2))["walks"]
     assert subject not in [walk["subject"], *(candidate["subject"] for candidate in walk["candidates"])]
     assert_problem(service.http.get(path), 404, "subject_not_found")
-    stored = b"".join(file.read_bytes() for file in service.data_dir.glob("gaitwatch.db*"))
-    assert b"=Ann" not in stored
 
 
 def test_subjects_come_in_pages(service):
@@ -161,7 +156,9 @@ def test_a_clip_without_a_walk_gets_200_and_the_reason(service, bad_clips):
 
 
 def test_a_track_picks_one_of_several_walkers(service, two_at_once):
-    track = service.identify(two_at_once)["walks"][1]["track"]
+    walkers = service.upload("/admin/subjects/new/clips", two_at_once).json()["walkers"]
+    assert len(walkers) == 2 and walkers[1]["preview"].startswith("data:image/png")
+    track = walkers[1]["track"]
     assert [walk["track"] for walk in service.enrol("new", two_at_once, track=track)["walks"]] == [track]
 
 
@@ -180,19 +177,8 @@ def test_a_zip_of_masks_is_read_in_natural_order_at_its_rate(service, tmp_path, 
     assert walk["cycle_s"] == pytest.approx(walker.person.cycle_s, rel=0.03)
 
 
-def test_every_route_but_health_needs_the_key(service):
-    paths = httpx.get(f"{service.address}/openapi.json").json()["paths"]
-    assert len(paths) > 15
-    for path, methods in paths.items():
-        for method in methods:
-            for headers in ({}, {"X-API-Key": "wrong"}, {"Authorization": "Bearer wrong"}):
-                answer = httpx.request(method, service.address + path, headers=headers, verify=False)
-                assert answer.status_code == (200 if path == "/health" else 401), (method, path)
-    assert httpx.get(f"{service.address}/metrics", headers={"Authorization": f"Bearer {KEY}"}).status_code == 200
-
-
 def test_the_api_docs_load_nothing_from_elsewhere(service):
-    page = httpx.get(service.address, follow_redirects=True).text
+    page = httpx.get(f"{service.address}/docs").text
     sources = [part.split('"')[0] for marker in ('src="', 'href="') for part in page.split(marker)[1:]]
     assert len(sources) >= 2
     assert all(source.startswith("/") and httpx.get(service.address + source).is_success for source in sources)

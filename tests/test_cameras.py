@@ -1,36 +1,21 @@
 import json
-import os
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from datetime import datetime
 
 import cv2
-import numpy as np
 import pytest
 
 from benchmarks.datasets import ffmpeg
 from benchmarks.rtsp import MediaMTX, Publisher
-from benchmarks.service import KEY, wait_for
+from benchmarks.service import wait_for
 from gaitwatch.synthetic.film import Crossing, Walker, film
+from tests.answers import assert_shows_a_walk
 
 RECOVERY_S = 10
 TOP_HALF = [[0, 0], [1, 0], [1, 0.5], [0, 0.5]]
 WHOLE = [[0, 0], [1, 0], [1, 1], [0, 1]]
-
-
-def replay(service, camera, file, **settings):
-    shutil.copy(file, service.media / f"{camera}.mp4")
-    return service.add_camera(camera, f"{camera}.mp4", **settings)
-
-
-def cli(service, *arguments, **environment):
-    environment = os.environ | {"GAITWATCH_SERVER": service.address, "GAITWATCH_ADMIN_KEY": KEY} | environment
-    return subprocess.run(
-        [sys.executable, "-m", "gaitwatch", *arguments], env=environment, capture_output=True, text=True
-    )
 
 
 def test_what_cameras_report_and_to_whom(service, clip, two_at_once, tmp_path):
@@ -38,11 +23,11 @@ def test_what_cameras_report_and_to_whom(service, clip, two_at_once, tmp_path):
     standing = [Crossing(Walker.numbered(1), middle_s, depth=-3) for middle_s in (1.3, 3.5, 5.7)]
     too_near = film(tmp_path / "near.mp4", standing, 7.5)
     began = time.time()
-    replay(service, "door", clip(2, day=2), far=0.05)
-    replay(service, "pair", two_at_once)
-    replay(service, "near", too_near)
-    replay(service, "ignored", clip(2, day=2), ignore=[WHOLE])
-    replay(service, "elsewhere", clip(2, day=2), watch=[TOP_HALF])
+    service.replay("door", clip(2, day=2), far=0.05)
+    service.replay("pair", two_at_once)
+    service.replay("near", too_near)
+    service.replay("ignored", clip(2, day=2), ignore=[WHOLE])
+    service.replay("elsewhere", clip(2, day=2), watch=[TOP_HALF])
     for camera in ("door", "pair", "near", "ignored", "elsewhere"):
         assert "end" in service.await_state(camera, "offline")["error"]
 
@@ -70,14 +55,14 @@ def test_what_cameras_report_and_to_whom(service, clip, two_at_once, tmp_path):
     assert "Move the camera back" in near["warnings"][0]["advice"]
 
 
+@pytest.mark.both_databases
 def test_enrolment_from_a_camera_waits_for_confirmation(service, clip):
-    replay(service, "gate", clip(4, day=0), loop=True)
+    service.replay("gate", clip(4, day=0), loop=True)
     started = service.http.post("/admin/captures", json={"subject": "four", "camera": "gate", "walks": 1})
     path = f"/admin/captures/{started.json()['id']}"
     wait_for(lambda: service.http.get(path).json()["walks"])
     assert service.http.get("/admin/subjects/four").status_code == 404
-    image = cv2.imdecode(np.frombuffer(service.http.get(f"{path}/walks/0/image").content, np.uint8), 0)
-    assert image[20, 24] > 200 > 10 > image[20, 2]
+    assert_shows_a_walk(service.get(path)["walks"][0]["preview"])
     assert service.http.post(f"{path}/confirmation", json={"walks": [1]}).status_code == 404
     assert service.http.post(f"{path}/confirmation", json={"walks": [0]}).json()["walk_count"] == 1
     assert service.identify(clip(4, day=2))["walks"][0]["subject"] == "four"
@@ -86,24 +71,22 @@ def test_enrolment_from_a_camera_waits_for_confirmation(service, clip):
 
 def test_cameras_are_managed_from_the_command_line(service, clip, tmp_path):
     shutil.copy(clip(1), service.media / "a walk.mp4")
-    assert "h264, 480×270, 25.0 fps" in cli(service, "cameras", "test", "a walk.mp4").stdout
-    added = cli(
-        service, "cameras", "add", "[b]hall", "a walk.mp4", "--loop", "--username", "me", GAITWATCH_CAMERA_PASSWORD="x"
-    )
+    assert "h264, 480×270, 25.0 fps" in service.cli("cameras", "test", "a walk.mp4").stdout
+    added = service.cli("cameras", "add", "[b]hall", "a walk.mp4", "--loop", "--username", "me", camera_password="x")
     assert "[b]hall" in added.stdout
     service.await_state("[b]hall", "online")
-    cli(service, "cameras", "snapshot", "[b]hall", tmp_path / "now.jpg")
+    service.cli("cameras", "snapshot", "[b]hall", tmp_path / "now.jpg")
     assert cv2.imread(str(tmp_path / "now.jpg")).shape == (270, 480, 3)
-    cli(service, "cameras", "change", "[b]hall", "--far", "0.02", "--ignore", "0,0 1,0 1,0.5 0,0.5")
-    cli(service, "cameras", "pause", "[b]hall")
-    (status,) = json.loads(cli(service, "cameras", "list", "--json").stdout)["items"]
+    service.cli("cameras", "change", "[b]hall", "--far", "0.02", "--ignore", "0,0 1,0 1,0.5 0,0.5")
+    service.cli("cameras", "pause", "[b]hall")
+    (status,) = json.loads(service.cli("cameras", "list", "--json").stdout)["items"]
     assert (status["state"], status["far"], status["ignore"], status["loop"]) == ("paused", 0.02, [TOP_HALF], True)
-    cli(service, "cameras", "resume", "[b]hall")
+    service.cli("cameras", "resume", "[b]hall")
     service.await_state("[b]hall", "online")
-    assert cli(service, "cameras", "remove", "[b]hall").returncode == 0
-    gone = cli(service, "cameras", "remove", "[b]hall")
+    assert service.cli("cameras", "remove", "[b]hall").returncode == 0
+    gone = service.cli("cameras", "remove", "[b]hall")
     assert (gone.returncode, gone.stderr) == (1, "gaitwatch: There is no camera '[b]hall'.\n")
-    assert "lowest supported FAR: 1%" in cli(service, "calibration").stdout
+    assert "lowest supported FAR: 1%" in service.cli("calibration").stdout
 
 
 @pytest.mark.parametrize(
@@ -166,7 +149,7 @@ def test_a_camera_comes_back_from_every_outage(service, clip, tmp_path):
 
 def test_a_camera_that_falls_behind_catches_up_and_says_so(service, tmp_path):
     before = set(service.processes())
-    replay(service, "slow", film(tmp_path / "empty.mp4", [], 12))
+    service.replay("slow", film(tmp_path / "empty.mp4", [], 12))
     service.await_state("slow", "online")
     (worker,) = set(service.processes()) - before
     worker.suspend()

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from joblib import parallel_config
 
+from gaitwatch.collection import Recording
 from gaitwatch.evaluation import experiment, metrics, splits
 from gaitwatch.evaluation.methods import METHODS
-from gaitwatch.evaluation.recordings import Described, Recording
+from gaitwatch.evaluation.recordings import Described
 from gaitwatch.evaluation.summary import summarise
 from gaitwatch.gait.drawing import foreground
 from gaitwatch.gait.energy import energy_images

@@ -1,23 +1,11 @@
 import re
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import psutil
-import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from benchmarks.service import Service, wait_for
-from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import observe_recording
-from gaitwatch.inputs import Input
-from gaitwatch.storage.database import Database
-from gaitwatch.storage.subjects import SubjectStore
-from gaitwatch.storage.tables import metadata, walks
 
 
 def has_ended(process):
@@ -69,45 +57,3 @@ def test_the_demo_keeps_its_word(tmp_path):
         events = wait_for(lambda: len(found := demo.events()) >= 2 and found, 40)
         assert [event["subject"] for event in events[:2]] == ["walker-1", None]
     assert not Path(probe).exists()
-
-
-def test_the_migrations_build_the_schema(tmp_path):
-    with closing(Database(tmp_path)) as database, database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def test_signatures_of_another_model_are_recomputed_from_the_outlines(tmp_path, clip):
-    (walk,) = observe_recording(clip(1), Input.VIDEO, 0, keep_outlines=True).walks
-    with closing(Database(tmp_path)) as database:
-        store = SubjectStore(database)
-        store.add_walks("one", False, [walk])
-        assert store.refresh_signatures() == 0
-        with database.write() as connection:
-            connection.execute(walks.update().values(model="older", signature=b"of no use now"))
-        assert store.refresh_signatures() == 1
-        ((_, signature),) = store.signatures()
-    np.testing.assert_allclose(signature.rows, walk.signature.rows, atol=1e-5)
-
-
-def test_a_folder_in_use_is_refused(tmp_path):
-    with closing(Database(tmp_path)), pytest.raises(InputError, match="Another gaitwatch"):
-        Database(tmp_path)
-
-
-@pytest.mark.parametrize("spoil", [lambda file: file.unlink(), lambda file: file.write_text("ab" * 32)])
-def test_a_wrong_or_missing_encryption_key_stops_the_start_and_changes_nothing(tmp_path, spoil):
-    Database(tmp_path).close()
-    assert (tmp_path / "encryption.key").stat().st_mode & 0o077 == 0
-    spoil(tmp_path / "encryption.key")
-    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    with pytest.raises(InputError, match="not the key of this database"):
-        Database(tmp_path)
-    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
-
-
-def test_a_newer_format_is_refused(tmp_path):
-    Database(tmp_path).close()
-    with closing(sqlite3.connect(tmp_path / "gaitwatch.db")) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '999'")
-    with pytest.raises(InputError, match="newer gaitwatch"):
-        Database(tmp_path)

@@ -1,6 +1,25 @@
-"""Real-time gait recognition for video clips and IP cameras."""
+"""Real-time gait recognition for video clips and IP cameras.
+
+`find_walks` reads a clip with no service; `Client` talks to a running one.
+"""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gaitwatch.client import Client
+    from gaitwatch.gait.recording import find_walks
+
+__all__ = ["Client", "find_walks"]
+_HOMES = {"Client": "gaitwatch.client", "find_walks": "gaitwatch.gait.recording"}
 
 # ONNX Runtime reports to its maker unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that a client loads no decoder."""
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(_HOMES[name]), name)

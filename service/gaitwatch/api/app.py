@@ -1,15 +1,17 @@
 """The FastAPI application for one site."""
 
-from importlib.metadata import version
-
-from fastapi import APIRouter, FastAPI, Security
+from fastapi import APIRouter, Depends, FastAPI, Request, Security
 from fastapi.security import APIKeyHeader, HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from gaitwatch.api.guard import DOCS_FILES, Guard
-from gaitwatch.api.problems import Problem, answer_with_problems
-from gaitwatch.api.routes import calibration, cameras, captures, events, monitoring, recognition
-from gaitwatch.api.routes.subjects import people_router
+from gaitwatch.api.guard import Guard
+from gaitwatch.api.limits import Limits
+from gaitwatch.api.observer import Observer
+from gaitwatch.api.paths import KeepSlashesEscaped
+from gaitwatch.api.problems import MEDIA_TYPE, answer_with_problems
+from gaitwatch.api.routes import access, cameras, captures, events, monitoring, recognition, status, subjects, webhooks
+from gaitwatch.console import add_console
+from gaitwatch.schema.fields import Problem
 from gaitwatch.site.site import Site
 
 
@@ -17,25 +19,40 @@ def create_app(site: Site) -> FastAPI:
     app: FastAPI = FastAPIOffline(
         title="gaitwatch",
         summary="Tells who walks past a fixed camera, and says unknown at the false-accept rate that you choose.",
-        version=version("gaitwatch"),
-        static_url=DOCS_FILES,
+        version=site.version,
+        static_url="/docs-files",
         redoc_url=None,
+        redirect_slashes=False,
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.site = site
-    app.add_middleware(Guard, access=site.access, max_upload_mb=site.settings.max_upload_mb)
+    # A request meets these from the last to the first.
+    app.add_middleware(Limits, settings=site.settings)
+    app.add_middleware(Guard, keys=site.keys)
+    app.add_middleware(KeepSlashesEscaped)
+    app.add_middleware(Observer)
     answer_with_problems(app)
 
     # Guard enforces the key. These only describe it in the OpenAPI document.
     schemes = [Security(APIKeyHeader(name="X-API-Key", auto_error=False)), Security(HTTPBearer(auto_error=False))]
-    api = APIRouter(prefix="/api/v1", dependencies=schemes, responses={"4XX": {"model": Problem}})
+    problem = {"description": "A problem", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+    api = APIRouter(prefix="/api/v1", dependencies=schemes, responses={"4XX": problem, "5XX": problem})
     api.include_router(recognition.router, tags=["recognition"])
-    api.include_router(people_router(calibration_only=False), prefix="/admin/subjects", tags=["subjects"])
+    api.include_router(subjects.people_router(calibration_only=False), prefix="/admin/subjects", tags=["subjects"])
     api.include_router(cameras.router, tags=["cameras"])
     api.include_router(captures.router, prefix="/admin/captures", tags=["captures"])
     api.include_router(events.router, prefix="/events", tags=["events"])
-    api.include_router(calibration.router, prefix="/admin/calibration", tags=["calibration"])
-    api.include_router(people_router(calibration_only=True), prefix="/admin/calibration/people", tags=["calibration"])
-    app.include_router(api)
-    app.include_router(monitoring.router, tags=["monitoring"])
+    api.include_router(webhooks.router, prefix="/admin/webhooks", tags=["webhooks"])
+    api.include_router(access.router, tags=["access"])
+    api.include_router(status.router, tags=["site"])
+    api.include_router(subjects.people_router(calibration_only=True), prefix="/admin/calibration/people", tags=["site"])
+    app.include_router(api, dependencies=[Depends(_note_pattern)])
+    app.include_router(monitoring.router, tags=["monitoring"], dependencies=[Depends(_note_pattern)])
+    add_console(app)
     return app
+
+
+async def _note_pattern(request: Request) -> None:
+    """For the log and the metrics."""
+    names = {value: f"{{{name}}}" for name, value in request.path_params.items()}
+    request.scope["route_pattern"] = "/".join(names.get(part, part) for part in request.scope["path"].split("/"))

@@ -1,48 +1,52 @@
-"""Checks the key and the size of a request before any of its body is read."""
+"""Checks a request's key before any of its body is read. A route needs a key unless it is listed here."""
+
+import asyncio
+import re
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gaitwatch.api.problems import problem
-from gaitwatch.site.access import Access
+from gaitwatch.api.throttle import MAX_WAIT_S, Throttle
+from gaitwatch.roles import Role
+from gaitwatch.storage.keys import KeyStore
 
-DOCS_FILES = "/docs-files"
-PUBLIC = ("/", "/health", "/docs", "/openapi.json")
-MAX_JSON_BYTES = 2**20
-UPLOAD_ROUTES = ("/clips", "/identify", "/verify")
+PUBLIC = re.compile(r"/(health|docs|openapi\.json|(console|docs-files)/.*)?")
+SILHOUETTES = re.compile(r"/api/v1/(events|subjects)/[^/]+/preview")
+
+
+def needed_role(method: str, path: str) -> Role:
+    if path.startswith("/api/v1/admin"):
+        return Role.ADMIN
+    return Role.VIEWER if method in ("GET", "HEAD") and not SILHOUETTES.fullmatch(path) else Role.OPERATOR
+
+
+def presented_key(headers: Headers) -> bytes:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return (headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")).encode("latin-1")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, max_upload_mb: int) -> None:
-        self._app, self._access, self._max_upload_bytes = app, access, max_upload_mb * 2**20
+    def __init__(self, app: ASGIApp, keys: KeyStore) -> None:
+        self._app, self._keys, self._throttle = app, keys, Throttle()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in PUBLIC or scope["path"].startswith(f"{DOCS_FILES}/"):
-            return await self._app(scope, receive, send)
-        headers = Headers(scope=scope)
-        if not self._access.admits(_key(headers).encode("latin-1")):
-            detail = "Send a valid key as X-API-Key or as a bearer token."
-            return await problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+        is_open = scope["type"] != "http" or PUBLIC.fullmatch(scope["path"])
+        refusal = None if is_open else await self._refusal(scope)
+        await (refusal or self._app)(scope, receive, send)
 
-        is_upload = scope["method"] == "POST" and scope["path"].endswith(UPLOAD_ROUTES)
-        limit = self._max_upload_bytes if is_upload else MAX_JSON_BYTES
-        too_large = f"The request is larger than {limit // 2**20} MB. Send less at a time."
-        if int(headers.get("content-length", 0)) > limit:
-            return await problem(413, "too_large", too_large)(scope, receive, send)
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > limit:
-                raise HTTPException(413, too_large)
-            return message
-
-        return await self._app(scope, receive_within_limit, send)
-
-
-def _key(headers: Headers) -> str:
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    return headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")
+    async def _refusal(self, scope: Scope) -> Response | None:
+        key = presented_key(Headers(scope=scope))
+        if key and (caller := await asyncio.to_thread(self._keys.holder, key)):
+            scope["caller"], needed = caller, needed_role(scope["method"], scope["path"])
+            if caller.role.covers(needed):
+                return None
+            return problem(403, "forbidden", f"This needs a key with the role {needed}; yours is {caller.role}.")
+        if key:
+            if (wait_s := self._throttle.wait_s((scope.get("client") or [""])[0])) is None:
+                detail = "Too many wrong keys have come from your address."
+                return problem(429, "too_many_failures", detail, {"Retry-After": f"{MAX_WAIT_S:.0f}"})
+            await asyncio.sleep(wait_s)
+        detail = "Send a valid key as X-API-Key or as a bearer token."
+        return problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})

@@ -1,60 +1,68 @@
 """Every error leaves as an RFC 9457 problem document with a stable `code`."""
 
 import errno
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ValidationError
-from sqlalchemy.exc import OperationalError
+from fastapi.responses import Response
+from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from starlette.exceptions import HTTPException
 
-from gaitwatch.errors import ConflictError, InputError, NotFoundError
+from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
+from gaitwatch.schema.fields import Problem
+from gaitwatch.storage.backends import is_disk_full
 
-STATUS = {NotFoundError: 404, ConflictError: 409, InputError: 422}
-CODES = {400: "malformed_request", 404: "not_found", 405: "method_not_allowed", 413: "too_large"}
+log = logging.getLogger(__name__)
 
-
-class Problem(BaseModel):
-    type: str = "about:blank"
-    title: str
-    status: int
-    code: str
-    detail: str
+MEDIA_TYPE = "application/problem+json"
+STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, InputError: 422, UnavailableError: 503}
+CODES = {400: "malformed_request", 404: "not_found", 405: "method_not_allowed", 408: "too_slow", 413: "too_large"}
 
 
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    document = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return JSONResponse(document.model_dump(), status, headers, media_type="application/problem+json")
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+    printable = detail.encode(errors="replace").decode()  # half a surrogate pair, quoted from the request
+    document = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=printable, **more)
+    return Response(document.model_dump_json(), status, headers, media_type=MEDIA_TYPE)
 
 
 def answer_with_problems(app: FastAPI) -> None:
-    for kind in (InputError, RequestValidationError, ValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, _explain)
+    """In place of FastAPI's own handlers. All other errors reach `Observer`."""
+
+    async def handle(_: Request, error: Exception) -> Response:
+        return explain(error)
+
+    for kind in (RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, handle)
 
 
-async def _explain(_: Request, error: Exception) -> JSONResponse:
+def explain(error: Exception) -> Response:
     match error:
         case InputError():
-            return problem(STATUS[type(error)], error.code, error.message)
+            return problem(STATUS[type(error)], error.code, error.message, **error.details)
         case RequestValidationError() | ValidationError():
             # Values are left out, since one may be a password.
-            faults = [
-                f"{'.'.join(map(ascii, fault['loc']))}: {fault['msg']}".replace("'", "") for fault in error.errors()
-            ]
+            faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
             return problem(422, "invalid_request", "; ".join(faults[:5]))
         case _ if _is_disk_full(error):
+            log.error("the disk is full")
             return problem(507, "disk_full", "The service's disk is full. Nothing was changed.")
         case HTTPException():
             return problem(error.status_code, CODES.get(error.status_code, "refused"), error.detail, error.headers)
-    return problem(500, "internal_error", "The service failed. Its log has the cause.")
+        case OperationalError():
+            log.error("the database is unavailable", extra={"error": str(error.orig)})
+            return problem(503, "database_unavailable", "The database cannot be used just now.", {"Retry-After": "5"})
+    log.error("a request failed", exc_info=error)
+    return problem(500, "internal_error", "The service failed. Its log has the cause, under this request's id.")
 
 
 def _is_disk_full(error: BaseException | None) -> bool:
-    if isinstance(error, OperationalError):
-        return getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL"
+    if isinstance(error, DBAPIError):
+        return is_disk_full(error)
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT)
     return error is not None and _is_disk_full(error.__cause__)

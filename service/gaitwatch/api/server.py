@@ -1,8 +1,8 @@
 """Runs a site under uvicorn until it is told to stop."""
 
-import logging
 import signal
 import socket
+import ssl
 import sys
 from collections.abc import Callable
 from contextlib import closing
@@ -11,6 +11,7 @@ import uvicorn
 
 from gaitwatch.api.app import create_app
 from gaitwatch.errors import InputError
+from gaitwatch.logs import start_logging
 from gaitwatch.processes import use_one_core
 from gaitwatch.settings import Settings
 from gaitwatch.site.site import Site
@@ -20,20 +21,34 @@ SHUTDOWN_S = 5
 
 def serve(settings: Settings, on_ready: Callable[[Site, str], None]) -> None:
     """`on_ready` gets the site and its address, just before requests are answered."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("gaitwatch").setLevel(logging.INFO)
+    start_logging(settings.log_format)
     # uvicorn raises the signal again when it has stopped; exiting lets the site close.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     use_one_core()
+    tls = _tls(settings)
     with _bound(settings.host, settings.port) as listener, closing(Site(settings)) as site:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        # Paths name subjects, so there is no access log.
+        # uvicorn's access log has whole paths, which name subjects.
         config = uvicorn.Config(
-            create_app(site), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_S
+            create_app(site), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=SHUTDOWN_S
         )
+        config.load()
+        config.ssl = tls
         listener.listen()
-        on_ready(site, f"http://{host}:{listener.getsockname()[1]}")
+        on_ready(site, f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}")
         uvicorn.Server(config).run([listener])
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    if not settings.tls_cert:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
+    except ssl.SSLError:
+        message = "The TLS certificate and key must be a pair of PEM files, and the key must have no passphrase."
+        raise InputError("bad_setting", message) from None
+    return context
 
 
 def _bound(host: str, port: int) -> socket.socket:

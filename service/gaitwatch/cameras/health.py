@@ -2,15 +2,12 @@
 
 import time
 from collections import Counter, deque
-from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
-
-from gaitwatch.cameras.config import CameraConfig, Polygon
 from gaitwatch.cameras.messages import Heartbeat
 from gaitwatch.gait.reasons import ADVICE, Reason
-from gaitwatch.reports import State
+from gaitwatch.schema.cameras import CameraHealth, CameraWarning
+from gaitwatch.schema.fields import moment
 
 COUNTS = ("dropped_frames", "idle_frames_shed", "reconnects", "people")
 RECENT_OUTCOMES = 20
@@ -25,42 +22,9 @@ VIEW_ADVICE = {
 }
 
 
-class CameraWarning(BaseModel):
-    code: str
-    advice: str
-
-
-class CameraStatus(BaseModel):
-    """Counts are since the service started, or the camera was last changed."""
-
-    id: str
-    url: str
-    username: str | None
-    transport: str
-    far: float
-    loop: bool
-    watch: list[Polygon]
-    ignore: list[Polygon]
-    state: State
-    error: str | None = Field(description="Why the camera is offline now.")
-    last_error: str | None
-    fps: float
-    lag_s: float
-    dropped_frames: int = Field(description="Damaged, or skipped under overload with someone in view.")
-    idle_frames_shed: int = Field(description="Skipped under overload with nobody in view.")
-    reconnects: int
-    last_frame_at: datetime | None
-    last_walk_at: datetime | None
-    people: int
-    walks: int
-    skipped: dict[Reason, int]
-    false_matches_per_day: float = Field(description="Expected at this FAR and traffic, if all were strangers.")
-    warnings: list[CameraWarning]
-
-
 class Health:
-    def __init__(self, config: CameraConfig) -> None:
-        self.config = config
+    def __init__(self, far: float) -> None:
+        self._far = far
         self.beat = Heartbeat("connecting")
         self._counts: dict[str, Any] = dict.fromkeys(COUNTS, 0)
         self._skipped: Counter[Reason] = Counter()
@@ -73,10 +37,6 @@ class Health:
         self._online_s = 0.0
         self._shed_s = -OVERLOAD_SHOWN_S
         self._losing_events = False
-
-    @property
-    def state(self) -> State:
-        return "paused" if self.config.paused else self.beat.state
 
     def note_heartbeat(self, beat: Heartbeat) -> None:
         now_s = time.monotonic()
@@ -101,22 +61,20 @@ class Health:
         self._skipped[reason] += 1
         self._outcomes.append(reason)
 
-    def status(self) -> CameraStatus:
+    def report(self) -> CameraHealth:
         walks_per_day = self._walks * DAY_S / max(self._online_s, MIN_TRAFFIC_SPAN_S)
-        return CameraStatus(
-            **self.config.model_dump(exclude={"url", "password", "paused"}),
+        return CameraHealth(
             **self._counts,
-            url=self.config.shown_url,
-            state=self.state,
+            state=self.beat.state,
             error=self.beat.error,
             last_error=self._last_error,
             fps=round(self.beat.fps, 1),
             lag_s=round(self.beat.lag_s, 2),
-            last_frame_at=_moment(self._last_frame_at),
-            last_walk_at=_moment(self._last_walk_at),
+            last_frame_at=moment(self._last_frame_at) if self._last_frame_at else None,
+            last_walk_at=moment(self._last_walk_at) if self._last_walk_at else None,
             walks=self._walks,
             skipped=dict(self._skipped),
-            false_matches_per_day=round(self.config.far * walks_per_day, 2),
+            false_matches_per_day=round(self._far * walks_per_day, 2),
             warnings=self._warnings(),
         )
 
@@ -134,7 +92,3 @@ class Health:
             advice = "The last walk could not be stored. Check the free disk space and the service's log."
             warnings.append(CameraWarning(code="not_recording", advice=advice))
         return warnings
-
-
-def _moment(unix_time: float | None) -> datetime | None:
-    return datetime.fromtimestamp(unix_time, UTC) if unix_time else None

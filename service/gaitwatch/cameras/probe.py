@@ -1,24 +1,16 @@
 """Tries a camera once, before it is saved. Runs in a worker process."""
 
 import time
-from dataclasses import dataclass
 
 from gaitwatch.cameras.messages import Assignment
 from gaitwatch.cameras.receiver import open_source
 from gaitwatch.cameras.worker import NO_PICTURE, NO_PICTURE_AFTER_S
 from gaitwatch.errors import InputError
+from gaitwatch.schema.cameras import StreamFacts
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.timeline import Timeline
 
 FRAMES = 10
-
-
-@dataclass(frozen=True)
-class StreamFacts:
-    codec: str
-    width: int
-    height: int
-    fps: float
 
 
 def probe(assignment: Assignment) -> StreamFacts:
@@ -32,4 +24,5 @@ def probe(assignment: Assignment) -> StreamFacts:
         if len(frames) < 2:
             raise InputError("unsupported_codec", NO_PICTURE)
         fps = (len(frames) - 1) / (frames[-1].time_s - frames[0].time_s)
-        return StreamFacts(source.stream.codec_context.name, *frames[-1].size, round(fps, 1))
+        width, height = frames[-1].size
+        return StreamFacts(codec=source.stream.codec_context.name, width=width, height=height, fps=round(fps, 1))

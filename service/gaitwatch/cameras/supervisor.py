@@ -7,53 +7,48 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from gaitwatch import processes
-from gaitwatch.cameras.config import Address, CameraConfig
+from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.health import Health
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
 from gaitwatch.cameras.worker import watch
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.walk import Skipped
-from gaitwatch.reports import StateChange
-from gaitwatch.vision.zones import EVERYWHERE, Zones
+from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.schema.events import StateChange
+from gaitwatch.vision.zones import Zones
 
 log = logging.getLogger(__name__)
 
 STARTING_S = 30.0  # for a first heartbeat, when many workers start at once
 HUNG_AFTER_S = 5.0
 RESTART_PAUSE_S = 1.5
-SNAPSHOT_WAIT_S = 4.0
-POLL_S = 0.2
+PICTURE_WAIT_S = 4.0
 
-
-def assignment(address: Address, media_folder: Path, loop: bool = False, zones: Zones = EVERYWHERE) -> Assignment:
-    return Assignment(address.locate(media_folder), address.transport, loop, zones)
+OnWalk = Callable[[str, Seen], None]  # with the camera's id
+OnChange = Callable[[StateChange], None]
 
 
 class Supervisor(threading.Thread):
-    def __init__(
-        self,
-        config: CameraConfig,
-        media_folder: Path,
-        on_walk: Callable[[Seen], None],
-        on_change: Callable[[StateChange], None],
-        wants_outlines: Callable[[], bool],
-    ) -> None:
+    def __init__(self, config: CameraConfig, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
         super().__init__(name=f"camera {config.id}", daemon=True)
-        self.config, self.health = config, Health(config)
-        self._wants_outlines = wants_outlines
+        self.config, self.health = config, Health(config.far)
         self._media_folder, self._on_walk, self._on_change = media_folder, on_walk, on_change
         self._stopping = threading.Event()
-        self._snapshot_requests: SimpleQueue[SimpleQueue[bytes]] = SimpleQueue()
-        self._awaiting_snapshot: list[SimpleQueue[bytes]] = []
+        self._keeps_outlines = False
+        self._worker: tuple[BaseProcess, Connection] | None = None
+        self._using_worker = threading.RLock()
+        self._looking = threading.Lock()
+        self._pictures: SimpleQueue[LiveView] = SimpleQueue()
 
     def run(self) -> None:
         self._announce()
-        while not self.config.paused and not self._stopping.is_set():
+        while not self._stopping.is_set():
             try:
                 self._run_worker()
                 error = "The camera's worker stopped, and is being replaced."
@@ -64,71 +59,85 @@ class Supervisor(threading.Thread):
                 self._stopping.wait(RESTART_PAUSE_S * random.uniform(0.6, 1))
 
     def stop(self) -> None:
-        self._stopping.set()
+        with self._using_worker:
+            self._stopping.set()
+            if self._worker:
+                self._worker[0].kill()
 
-    def snapshot(self) -> bytes:
-        """The latest frame, as a JPEG."""
-        if self.health.state == "online":
-            answer: SimpleQueue[bytes] = SimpleQueue()
-            self._snapshot_requests.put(answer)
-            with suppress(Empty):
-                return answer.get(timeout=SNAPSHOT_WAIT_S)
-        raise ConflictError("camera_not_online", f"The camera is {self.health.state}, so it has no picture.")
+    def keep_outlines(self, wanted: bool) -> None:
+        if wanted != self._keeps_outlines:
+            self._keeps_outlines = wanted
+            self._send(Command.KEEP_OUTLINES if wanted else Command.DROP_OUTLINES)
+
+    def look(self, command: Command) -> LiveView:
+        """The latest frame."""
+        with self._looking, suppress(Empty):
+            if self.health.beat.state == "online":
+                self._pictures = SimpleQueue()
+                self._send(command)
+                return self._pictures.get(timeout=PICTURE_WAIT_S)
+        raise no_picture(self.health.beat.state)
+
+    def _send(self, command: Command) -> None:
+        with self._using_worker, suppress(ConnectionError):
+            if self._worker:
+                self._worker[1].send(command)
 
     def _run_worker(self) -> None:
         config = self.config
-        task = assignment(config, self._media_folder, config.loop, Zones(tuple(config.watch), tuple(config.ignore)))
+        zones = Zones(tuple(config.watch), tuple(config.ignore))
+        task = Assignment(locate(config, self._media_folder), config.transport, config.loop, zones)
         ours, theirs = processes.context().Pipe()
         with ours:
             with theirs:
                 process = processes.context().Process(target=watch, args=(task, theirs), daemon=True)
                 process.start()
             try:
-                with suppress(EOFError, ConnectionError):
-                    self._converse(ours)
+                with self._using_worker:
+                    self._worker = process, ours
+                    if self._keeps_outlines:
+                        self._send(Command.KEEP_OUTLINES)
+                with suppress(EOFError, OSError):
+                    self._listen(ours)
             finally:
+                with self._using_worker:
+                    self._worker = None
                 process.kill()
                 process.join()
                 process.close()
 
-    def _converse(self, worker: Connection) -> None:
+    def _listen(self, worker: Connection) -> None:
         """Returns when the worker has hung, or the camera is being stopped."""
-        patience_s, keeping = STARTING_S, False
-        while patience_s > 0 and not self._stopping.is_set():
-            if not worker.poll(POLL_S):
-                patience_s -= POLL_S
-                continue
+        patience_s = STARTING_S
+        while not self._stopping.is_set() and worker.poll(patience_s):
             patience_s = HUNG_AFTER_S
             self._receive(worker.recv())
-            if keeping != self._wants_outlines():
-                keeping = not keeping
-                worker.send(Command.KEEP_OUTLINES if keeping else Command.DROP_OUTLINES)
-            while not self._snapshot_requests.empty():
-                self._awaiting_snapshot.append(self._snapshot_requests.get())
-                worker.send(Command.SNAPSHOT)
 
     def _receive(self, message: Heartbeat | Seen | Skipped | LiveView) -> None:
         match message:
             case Heartbeat():
-                before = self.health.state
+                before = self.health.beat.state
                 self.health.note_heartbeat(message)
-                if self.health.state != before:
+                if message.state != before:
                     self._announce()
             case Skipped():
                 self.health.note_skip(message.reason)
             case LiveView():
-                while self._awaiting_snapshot:
-                    self._awaiting_snapshot.pop().put(message.jpeg)
+                self._pictures.put(message)
             case Seen():
                 if message.walk.final:
                     self.health.note_walk(message.began_at)
                 try:
-                    self._on_walk(message)
+                    self._on_walk(self.config.id, message)
                 except Exception:  # a full disk, say: the camera must go on regardless
-                    log.exception("camera %r: a walk could not be recorded", self.config.id)
+                    log.exception("a walk could not be recorded", extra={"camera": self.config.id})
                     self.health.note_failure()
 
     def _announce(self) -> None:
-        state, error = self.health.state, self.health.beat.error
-        log.info("camera %r is %s. %s", self.config.id, state, error or "")
-        self._on_change(StateChange(camera=self.config.id, time=datetime.now(UTC), state=state, error=error))
+        camera, state, error = self.config.id, self.health.beat.state, self.health.beat.error
+        log.info("camera is %s", state, extra={"camera": camera, "error": error})
+        self._on_change(StateChange(camera=camera, time=datetime.now(UTC), state=state, error=error))
+
+
+def no_picture(state: str) -> ConflictError:
+    return ConflictError("camera_not_online", f"The camera is {state}, so it has no picture.")

@@ -5,19 +5,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from gaitwatch.cli.serve import Host, Port, settings
+from gaitwatch.cli.options import settings
+from gaitwatch.cli.serve import Host, Port
 
 if TYPE_CHECKING:
     from gaitwatch.site.site import Site
 
 SUBJECTS = {"walker-1": 1, "walker-2": 2, "walker-3": 3}
 STRANGER = 4
+# A real site's variables may be set in the same shell. The demo must not write to its database or broker.
+SCRATCH_ONLY: dict[str, object] = {"verify_only": False} | dict.fromkeys(
+    ("database_url", "nats_url", "mqtt_url", "encryption_key_file")
+)
 
 
 def demo(port: Port = None, host: Host = None) -> None:
     """Run the service in a scratch folder, with rendered walkers enrolled and a live camera."""
+    from pydantic import SecretStr
+
     from gaitwatch.api import server
-    from gaitwatch.site.access import new_key
+    from gaitwatch.storage.keys import new_key
 
     with TemporaryDirectory(prefix="gaitwatch-demo-") as scratch:
         chosen = settings(port=port, host=host, data_dir=Path(scratch), media_dir=Path(scratch) / "media")
@@ -30,21 +37,22 @@ def demo(port: Port = None, host: Host = None) -> None:
             print(
                 f"\nThe walkers are rendered, so this demo says nothing about accuracy on real people.\n"
                 f"Enrolled: {', '.join(SUBJECTS)}. The camera 'yard' shows them and one stranger.\n\n"
-                f"Address:  {address}\nAPI docs: {address}/docs\nKey:      {key}\n\n"
+                f"Console:  {address}\nAPI docs: {address}/docs\nKey:      {key}\n\n"
                 f"Identify a clip:\n  {curl} -F {shlex.quote(f'file=@{probe}')} {address}/api/v1/identify\n"
                 f"Watch the camera:\n  {curl} -N {address}/api/v1/events/stream\n\nCtrl-C stops the demo.",
                 flush=True,
             )
 
-        server.serve(settings(**(dict(chosen) | {"admin_key": key})), stage)
+        server.serve(chosen.model_copy(update=SCRATCH_ONLY | {"admin_key": SecretStr(key)}), stage)
 
 
 def _populate(site: "Site") -> Path:
     """Enrols the subjects, starts the camera, and returns a new clip of the first subject."""
-    from gaitwatch.cameras.config import CameraConfig
     from gaitwatch.gait.observation import observe_recording
     from gaitwatch.inputs import Input
-    from gaitwatch.site.enrolment import enrol
+    from gaitwatch.schema.cameras import CameraConfig
+    from gaitwatch.site.enrolment import Clip, enrol
+    from gaitwatch.storage.audit import LOCAL_ACTOR
     from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
 
     media = site.settings.media_folder
@@ -58,9 +66,10 @@ def _populate(site: "Site") -> Path:
 
     for subject, number in SUBJECTS.items():
         clip = film_passes(subject, [number] * 2, first_day=0)
-        enrol(site.gallery, subject, [(clip.name, observe_recording(clip, Input.VIDEO, 0, keep_outlines=True))])
+        observed = observe_recording(clip, Input.VIDEO, 0, keep_outlines=True)
+        enrol(site.gallery, subject, [Clip(clip.name, observed)], LOCAL_ACTOR)
     first, *others = SUBJECTS.values()
     probe = film_passes("probe", [first], first_day=9)
     scene = film_passes("yard", [first, STRANGER, *others], first_day=2)
-    site.fleet.add(CameraConfig(id="yard", url=scene.name, loop=True))
+    site.fleet.add(CameraConfig(id="yard", url=scene.name, loop=True), LOCAL_ACTOR)
     return probe

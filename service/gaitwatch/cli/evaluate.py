@@ -8,7 +8,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gaitwatch.cli.options import AsJson, Fps, print_table
+from gaitwatch.cli.options import AsJson, Fps
+from gaitwatch.cli.output import print_table
 from gaitwatch.errors import InputError
 from gaitwatch.inputs import DEFAULT_FPS, Material, Segmenter
 
@@ -27,8 +28,9 @@ def evaluate(
     html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,
 ) -> None:
     """Measure recognition on your own footage. Without --enrol or --k-of-n, each walk is left out in turn."""
+    from gaitwatch.collection import discover
     from gaitwatch.evaluation import experiment, report, splits
-    from gaitwatch.evaluation.recordings import Reading, discover
+    from gaitwatch.evaluation.recordings import Reading
     from gaitwatch.evaluation.summary import summarise
 
     if (probe and not enrol) or (enrol and k_of_n):
@@ -36,7 +38,10 @@ def evaluate(
     if html and not html.parent.is_dir():
         raise InputError("bad_output", f"There is no folder {html.parent} for the report.")
     methods = experiment.choose_methods([name for each in method or ["default"] for name in each.split(",")], material)
-    recordings = splits.matching(discover(folder, material), only)
+    if not (discovered := discover(folder, material)):
+        hint = "If the files are finished energy images, add --input energy."
+        raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
+    recordings = splits.matching(discovered, only)
     if enrol:
         chosen = splits.by_globs(recordings, enrol, probe or [])
     else:

@@ -5,15 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from gaitwatch.cli.options import AsJson, Fps, InputKind, print_table
+from gaitwatch.cli.options import AsJson, Clip, Fps, InputKind
+from gaitwatch.cli.output import print_fields
 from gaitwatch.errors import InputError
 from gaitwatch.inputs import DEFAULT_FPS, Input
 
 
 def inspect(
-    clip: Annotated[Path, Argument(exists=True, help="A video, a zip of masks, or a folder of images.")],
+    clip: Clip,
     as_json: AsJson = False,
     masks: Annotated[Path | None, Option(file_okay=False, help="Write each frame's mask into this folder.")] = None,
     video: Annotated[Path | None, Option(dir_okay=False, help="Draw tracks and cycles into this .mp4.")] = None,
@@ -25,7 +26,7 @@ def inspect(
     from gaitwatch.gait.observation import Observation
     from gaitwatch.gait.recording import find_walks, read_frames
     from gaitwatch.processes import use_one_core
-    from gaitwatch.reports import SkippedReport, WalkReport
+    from gaitwatch.schema.walks import SkippedReport, WalkReport
 
     if video and (video.suffix.lower() not in (".mp4", ".mov", ".mkv") or (video.exists() and video.samefile(clip))):
         raise InputError("bad_output", "--video must name an .mp4, .mov or .mkv file other than the clip.")
@@ -43,8 +44,6 @@ def inspect(
         return
     print(f"walks: {len(walks)}, skipped: {len(skipped)}")
     if walks:
-        columns = ("track", "start_s", "end_s", "cycles", "cycle_s", "quality", "view_deg")
-        print_table(columns, ([getattr(walk, column) for column in columns] for walk in walks))
+        print_fields(walks, "track", "start_s", "end_s", "cycles", "cycle_s", "quality", "view_deg")
     if skipped:
-        reasons = ("track", "start_s", "end_s", "reason", "advice")
-        print_table(reasons, ([getattr(each, column) for column in reasons] for each in skipped))
+        print_fields(skipped, "track", "start_s", "end_s", "reason", "advice")

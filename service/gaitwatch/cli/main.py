@@ -4,8 +4,22 @@ import sys
 
 import typer
 
-from gaitwatch.cli import calibration, cameras, demo, evaluate, inspect, serve
-from gaitwatch.errors import InputError
+from gaitwatch.cli import cameras, data, demo, enrol, evaluate, events, inspect, keys, recognise, serve, site, subjects
+from gaitwatch.cli import webhooks as hooks
+from gaitwatch.cli.options import ExitCode
+from gaitwatch.cli.output import plain
+from gaitwatch.errors import ForbiddenError, InputError, UnavailableError
+
+RUN, USE, MANAGE, DATA, ALONE = "Run", "Use a service", "Manage a service", "Stored data", "Without a service"
+COMMANDS = {
+    RUN: (serve.serve, demo.demo, serve.worker),
+    USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
+    MANAGE: (site.status, site.pause, site.resume, site.calibration, site.audit),
+    DATA: (data.backup, data.restore, data.rotate_key, data.reset_admin_key),
+    ALONE: (inspect.inspect, evaluate.evaluate),
+}
+GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}
+EXIT_CODES: dict[type, ExitCode] = {UnavailableError: ExitCode.UNAVAILABLE, ForbiddenError: ExitCode.FORBIDDEN}
 
 app = typer.Typer(
     help="Tells who is walking past a fixed camera.",
@@ -13,15 +27,31 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, demo.demo, inspect.inspect, evaluate.evaluate, calibration.calibration):
-    app.command()(command)
-app.add_typer(cameras.app, name="cameras")
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name, rich_help_panel=MANAGE)
 
 
 def main() -> None:
     try:
         app()
-    except InputError as error:
-        sys.exit(f"gaitwatch: {error}")
-    except OSError as error:
-        sys.exit(f"gaitwatch: {error.strerror or error}: {error.filename or ''}".rstrip(": "))
+    except Exception as error:
+        print(f"gaitwatch: {plain(_explained(error))}", file=sys.stderr)
+        sys.exit(EXIT_CODES.get(type(error), ExitCode.FAILED))
+
+
+def _explained(error: Exception) -> str:
+    """Raises again what is no fault of the input."""
+    from pydantic import ValidationError
+
+    match error:
+        case InputError():
+            return error.message
+        case OSError():
+            return f"{error.strerror or error}: {error.filename or ''}".rstrip(": ")
+        case ValidationError():
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".lstrip(": ") for fault in error.errors())
+            return f"A value is wrong. {'; '.join(faults)}."
+    raise error

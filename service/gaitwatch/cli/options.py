@@ -1,27 +1,41 @@
-"""Options and output that several commands share."""
+"""Options and exit codes that several commands share."""
 
-from collections.abc import Iterable, Sequence
-from typing import Annotated
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from gaitwatch.inputs import Input
 
+if TYPE_CHECKING:
+    from gaitwatch.settings import Settings
+
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Clip = Annotated[Path, Argument(exists=True, help="A video, or a zip or folder of images.")]
 InputKind = Annotated[Input, Option("--input", help="silhouettes, if the frames are already masks.")]
 Fps = Annotated[float, Option(min=1, max=240, help="The frame rate of image folders and zips.")]
+Far = Annotated[float | None, Option(help="The false-accept rate, as a fraction: 0.01 unless set.")]
+DataDir = Annotated[Path | None, Option(help="Where everything is stored: ./gaitwatch-data unless set.")]
+MediaDir = Annotated[Path | None, Option(help="Files here may be cameras: DATA_DIR/media unless set.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+class ExitCode(IntEnum):
+    """2 is a wrong use of the command."""
 
-    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-    console = Console()
-    if not console.is_terminal:
-        console.width = 200
-    console.print(table)
+    FAILED = 1
+    NO_MATCH = 3
+    NO_WALK = 4
+    UNAVAILABLE = 5
+    FORBIDDEN = 6
+
+
+def settings(**options: Any) -> "Settings":
+    from gaitwatch.settings import Settings
+
+    return Settings(**given(**options))
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

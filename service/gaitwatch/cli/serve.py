@@ -1,14 +1,14 @@
-"""`gaitwatch serve`."""
+"""`gaitwatch serve` and `gaitwatch worker`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from gaitwatch.cli.options import DataDir, MediaDir, settings
 from gaitwatch.errors import InputError
 
 if TYPE_CHECKING:
-    from gaitwatch.settings import Settings
     from gaitwatch.site.site import Site
 
 Port = Annotated[int | None, Option(help="8000 unless set; 0 picks a free one.")]
@@ -18,30 +18,44 @@ Host = Annotated[str | None, Option(help="127.0.0.1 unless set.")]
 def serve(
     port: Port = None,
     host: Host = None,
-    data_dir: Annotated[Path | None, Option(help="Where everything is stored: ./gaitwatch-data unless set.")] = None,
-    media_dir: Annotated[Path | None, Option(help="Files here may be cameras: DATA_DIR/media unless set.")] = None,
+    data_dir: DataDir = None,
+    media_dir: MediaDir = None,
+    tls_cert: Annotated[Path | None, Option(help="A PEM certificate chain, to serve HTTPS.")] = None,
+    tls_key: Annotated[Path | None, Option(help="Its private key.")] = None,
+    verify_only: Annotated[bool | None, Option("--verify-only", help="Refuse identify and cameras.")] = None,
     projection: Annotated[str | None, Option(help="elda, the default, or kfda.")] = None,
 ) -> None:
     """Run the service. Each option is also a GAITWATCH_* variable."""
+    chosen = settings(**locals())
     from gaitwatch.api import server
 
     def announce(site: "Site", address: str) -> None:
-        if site.access.made_key:
-            print(f"Admin key, shown only this once: {site.access.made_key}")
+        if made := site.keys.make_first():
+            print(f"Admin key, shown only this once: {made.key}")
         print(f"gaitwatch is ready at {address}", flush=True)
 
-    server.serve(
-        settings(port=port, host=host, data_dir=data_dir, media_dir=media_dir, projection=projection), announce
-    )
+    server.serve(chosen, announce)
 
 
-def settings(**options: Any) -> "Settings":
-    from pydantic import ValidationError
+def worker(
+    capacity: Annotated[int | None, Option(help="The most cameras to take: 8 for each core unless set.")] = None,
+    label: Annotated[list[str] | None, Option(help="Take cameras with this label, not `default`. Repeatable.")] = None,
+    media_dir: MediaDir = None,
+) -> None:
+    """Run cameras for a cluster. Needs GAITWATCH_NATS_URL and GAITWATCH_CLUSTER_KEY."""
+    chosen = settings(capacity=capacity, labels=",".join(label) if label else None, media_dir=media_dir)
+    if not chosen.nats_url:
+        raise InputError("bad_setting", "Set GAITWATCH_NATS_URL. A service without NATS runs its cameras itself.")
+    import asyncio
+    import signal
 
-    from gaitwatch.settings import Settings
+    from gaitwatch.cluster.worker import ClusterWorker
+    from gaitwatch.logs import start_logging
 
+    start_logging(chosen.log_format)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # asyncio then cancels in good order
+    member = ClusterWorker(chosen)
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
-    except ValidationError as error:
-        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-        raise InputError("bad_setting", f"A setting is wrong. {faults}.") from None
+        asyncio.run(member.run(lambda: print(f"gaitwatch worker {member.name} is ready", flush=True)))
+    except KeyboardInterrupt:
+        return

@@ -12,9 +12,10 @@ from rich.console import Console
 from rich.progress import track
 
 from gaitwatch.arrays import Floats
+from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.methods import METHODS, Method
-from gaitwatch.evaluation.recordings import Described, Reading, Recording, describe
+from gaitwatch.evaluation.recordings import Described, Reading, describe
 from gaitwatch.evaluation.splits import Split
 from gaitwatch.inputs import Material
 

@@ -1,14 +1,13 @@
 """Finds the recordings in `DIR/<subject>/`, and describes each once for all methods."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
-from natsort import natsorted
 
 from gaitwatch.arrays import Floats
+from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
@@ -18,22 +17,9 @@ from gaitwatch.gait.walk import Walk, main_reason
 from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
 from gaitwatch.processes import use_one_core
 from gaitwatch.video.masks import read_image
-from gaitwatch.video.names import image_names
 from gaitwatch.vision.subtraction import elda_masks, kfda_masks
 
-NOT_RECORDINGS = (".txt", ".csv", ".json", ".md", ".db", ".ini", ".xml", ".html")
 PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
-
-
-@dataclass(frozen=True)
-class Recording:
-    subject: str
-    name: str  # the path below the subject's folder
-    path: Path
-
-    def matches(self, glob: str) -> bool:
-        """With or without the file's extension."""
-        return any(fnmatchcase(name, glob) for name in (self.name, self.name.removesuffix(self.path.suffix)))
 
 
 @dataclass(frozen=True)
@@ -52,19 +38,6 @@ class Described:
     walks: dict[Descriptor, list[Floats]] = field(default_factory=dict)
     energy_image: Floats | None = None
     failure: str | None = None
-
-
-def discover(folder: Path, material: Material) -> list[Recording]:
-    recordings = [
-        Recording(subject.name, path.relative_to(subject).as_posix(), path)
-        for subject in _visible(folder)
-        if subject.is_dir()
-        for path in _recordings(subject, material)
-    ]
-    if not recordings:
-        hint = "If the files are finished energy images, add --input energy."
-        raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
-    return recordings
 
 
 def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
@@ -98,21 +71,3 @@ def _walks(path: Path, reading: Reading) -> list[Walk]:
         if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):
             kept.append(walk)
     return kept
-
-
-def _recordings(folder: Path, material: Material) -> Iterator[Path]:
-    for path in _visible(folder):
-        if path.is_dir():
-            if material is not Material.ENERGY and image_names(file.name for file in path.iterdir()):
-                yield path
-            else:
-                yield from _recordings(path, material)
-        elif (
-            bool(image_names([path.name])) == (material is Material.ENERGY)
-            and path.suffix.lower() not in NOT_RECORDINGS
-        ):
-            yield path
-
-
-def _visible(folder: Path) -> list[Path]:
-    return natsorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from gaitwatch.evaluation.recordings import Described, Recording
+from gaitwatch.collection import Recording
+from gaitwatch.evaluation.recordings import Described
 from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
 
 HEADINGS = (

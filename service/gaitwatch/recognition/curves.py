@@ -1,13 +1,13 @@
 """What each false-accept rate costs a site, from its own enrolled walks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from gaitwatch.gait.views import View
 from gaitwatch.recognition.calibration import MAX_WALKS
-from gaitwatch.recognition.decision import Basis
+from gaitwatch.recognition.decision import OperatingPoint
 from gaitwatch.recognition.recogniser import DIGITS, FINAL_SHARE, Recogniser
 from gaitwatch.recognition.templates import Templates
 
@@ -16,16 +16,6 @@ CONFUSABLE_CHANCE = 0.01
 MAX_PAIRS = 20
 SAMPLED_SUBJECTS = 300
 ROWS_AT_ONCE = 1000
-
-
-@dataclass(frozen=True)
-class OperatingPoint:
-    task: Literal["verify", "identify"]
-    view: View
-    far: float
-    threshold: float
-    basis: Basis
-    misses: float | None  # None until a subject has two walks of this view
 
 
 def operating_points(recogniser: Recogniser) -> list[OperatingPoint]:

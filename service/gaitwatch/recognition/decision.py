@@ -1,9 +1,11 @@
-"""The answer for one walk."""
+"""The answer for one walk, and what a threshold costs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Self
+from typing import Literal, Self
+
+from gaitwatch.gait.views import View
 
 
 class Verdict(StrEnum):
@@ -66,3 +68,13 @@ class Decision:
     def yielded(self) -> Self:
         """This decision, after someone else in view has taken the name."""
         return replace(self, doubt=Doubt.NAME_TAKEN)
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    task: Literal["verify", "identify"]
+    view: View
+    far: float
+    threshold: float
+    basis: Basis
+    misses: float | None  # None until a subject has two walks of this view

@@ -42,11 +42,13 @@ class Recogniser:
 
     def with_subject(self, key: str, walks: Sequence[Signature]) -> Self:
         """Counts the subject at once, under the projection and calibration of the last fit."""
-        return self._changed({**self.subjects, key: walks}, self.templates.without(key) + Templates.of({key: walks}))
+        return self._changed(
+            key, {**self.subjects, key: walks}, self.templates.without(key) + Templates.of({key: walks})
+        )
 
     def without(self, key: str) -> Self:
         subjects = {other: own for other, own in self.subjects.items() if other != key}
-        return self._changed(subjects, self.templates.without(key))
+        return self._changed(key, subjects, self.templates.without(key))
 
     def identify(self, walk: Signature, far: float, top: int, provisional: bool = False) -> Decision:
         """`far` is the chance that a stranger's walk matches anyone."""
@@ -99,6 +101,6 @@ class Recogniser:
         winner = self.vote.winner(walk, shortlist) if self.vote else shortlist[0]
         return [(winner, best.pop(winner)), *best.items()][:top]
 
-    def _changed(self, subjects: Subjects, templates: Templates) -> Self:
-        vote = Vote(self.vote.projection, subjects) if self.vote else None
+    def _changed(self, key: str, subjects: Subjects, templates: Templates) -> Self:
+        vote = self.vote.changed(key, subjects) if self.vote else None
         return replace(self, subjects=subjects, templates=templates, vote=vote)

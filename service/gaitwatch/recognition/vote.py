@@ -16,8 +16,8 @@ from gaitwatch.recognition.projection import Projection
 
 ProjectionName = Literal["elda", "kfda"]
 
-# The features are scaled to the population's within-person spread, so the identity matrix stands for it.
-POPULATION_SHARE = 0.9
+# Of the identity matrix in the within-class scatter. A few walks a person say little about 658 features.
+SHRINKAGE = 0.9
 FINALISTS = 6
 MAX_CYCLES = 40  # of one subject, the latest
 MAX_FITTED_SUBJECTS = 1000  # enough to fix the projection, and it bounds the memory
@@ -42,22 +42,29 @@ class Vote:
                 samples[:MAX_KERNEL_SAMPLES], owners[:MAX_KERNEL_SAMPLES]
             )
         else:
-            projection = ELDA(samples.shape[1], POPULATION_SHARE).fit(samples, owners)
+            projection = ELDA(samples.shape[1], SHRINKAGE).fit(samples, owners)
         vote = cls(projection, subjects)
         if len(subjects) <= PRELOADED_SUBJECTS:
             vote._train(keys)
         return vote
 
+    def changed(self, key: str, subjects: Mapping[str, Sequence[Signature]]) -> Self:
+        """Under the same projection, with all that was learned from this one subject forgotten."""
+        vote = type(self)(self.projection, subjects)
+        vote._centres = {subject: centre for subject, centre in self._centres.copy().items() if subject != key}
+        vote._machines = {pair: machine for pair, machine in self._machines.copy().items() if key not in pair}
+        return vote
+
     def winner(self, walk: Signature, shortlist: Sequence[str]) -> str:
         """The shortlist comes best score first. Of the rest, those nearest in the projection stand against it."""
+        if len(shortlist) == 1:
+            return shortlist[0]
         # The machines are linear, so the mean's margin is the sum of the evidence of all cycles.
         point = self.projection.project(walk.features).mean(axis=0)
         distances = np.linalg.norm(np.array([self._centre(subject) for subject in shortlist]) - point, axis=1)
         finalists = list(
             dict.fromkeys([*(shortlist[index] for index in distances.argsort()[:FINALISTS]), shortlist[0]])
         )
-        if len(finalists) == 1:
-            return finalists[0]
         rivals = sorted(finalists)
         known = [self._machines.get(pair) for pair in combinations(rivals, 2)]
         machines = self._train(rivals) if any(machine is None for machine in known) else np.array(known)

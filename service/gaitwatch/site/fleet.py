@@ -1,89 +1,137 @@
-"""All the cameras: stored, running, and feeding the event log."""
+"""All the cameras: stored, running somewhere, and feeding the event log."""
 
 import threading
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable
+from datetime import UTC, datetime
 
-from gaitwatch.cameras.config import CameraConfig
-from gaitwatch.cameras.messages import Seen
-from gaitwatch.cameras.supervisor import Supervisor
-from gaitwatch.errors import ConflictError, NotFoundError
-from gaitwatch.events.feed import Feed
-from gaitwatch.site.captures import Captures
-from gaitwatch.site.gallery import Gallery
-from gaitwatch.site.matching import LiveMatcher
-from gaitwatch.storage.cameras import CameraStore
-
-MAX_CAMERAS = 256
+from gaitwatch import metrics
+from gaitwatch.cameras.address import locate, shown_url
+from gaitwatch.cameras.crew import Order
+from gaitwatch.cameras.hub import Hear, Hub, Receive
+from gaitwatch.cameras.live_view import LiveView
+from gaitwatch.cameras.messages import Command, Seen
+from gaitwatch.cameras.supervisor import no_picture
+from gaitwatch.errors import ConflictError, ForbiddenError
+from gaitwatch.schema.cameras import CameraChange, CameraConfig, CameraHealth, CameraStatus
+from gaitwatch.schema.events import Event, Message, StateChange
+from gaitwatch.settings import Settings
+from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.storage.cameras import CameraStore, Plan, no_camera
+from gaitwatch.storage.captures import CaptureStore
+from gaitwatch.storage.database import Database
 
 
 class Fleet:
-    def __init__(self, store: CameraStore, gallery: Gallery, feed: Feed, media_folder: Path) -> None:
-        self.captures = Captures()
-        self._store, self._gallery, self._feed, self._media_folder = store, gallery, feed, media_folder
-        self._running: dict[str, Supervisor] = {}
-        self._changing = threading.Lock()
-        for config in store.all():
-            self._start(CameraConfig.model_validate_json(config))
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        matcher: LiveMatcher,
+        hear: Hear,
+        connect: Callable[[Receive, Hear], Hub],
+    ) -> None:
+        self.captures = CaptureStore(database)
+        self._store, self._settings, self._matcher, self._hear = CameraStore(database), settings, matcher, hear
+        self._plan = self._store.plan()
+        self._planning, self._assigning = threading.Lock(), threading.Lock()
+        self._connected = threading.Event()
+        self.hub = connect(self._receive, self._overhear)
+        self._connected.set()
 
-    def all(self) -> list[Supervisor]:
-        return sorted(self._running.values(), key=lambda camera: camera.config.id)
+    def plan(self) -> Plan:
+        """Holds every change that has been acknowledged, by whichever replica."""
+        if self._store.revision() != self._plan.revision:
+            with self._planning:
+                self._plan = self._store.plan(self._plan)
+        return self._plan
 
-    def get(self, camera_id: str) -> Supervisor:
-        if camera := self._running.get(camera_id):
-            return camera
-        raise NotFoundError("camera_not_found", f"There is no camera {camera_id!r}.")
+    def reconcile(self) -> None:
+        with self._assigning:
+            plan = self.plan()
+            running = [camera for camera in plan.configs if self._runs(plan, camera)]
+            self.hub.assign({id: Order(plan.configs[id], plan.versions[id], id in plan.capturing) for id in running})
 
-    def add(self, config: CameraConfig) -> Supervisor:
-        with self._changing:
-            if config.id in self._running:
-                raise ConflictError("camera_exists", f"There is a camera {config.id!r} already. Change it with PATCH.")
-            if len(self._running) >= MAX_CAMERAS:
-                raise ConflictError("too_many_cameras", f"One service runs at most {MAX_CAMERAS} cameras.")
-            self._save(config)
-            return self._start(config)
+    def check_allowed(self, searching: bool) -> None:
+        """`searching` compares a walk with everyone, and not with one claimed subject."""
+        if searching and self._settings.verify_only:
+            raise ForbiddenError("verify_only", "This site only verifies. It does not identify, or watch cameras.")
+        if self.plan().paused:
+            raise ConflictError("recognition_paused", "Recognition is paused. An admin can resume it.")
 
-    def change(self, camera_id: str, changes: Mapping[str, object]) -> Supervisor:
-        with self._changing:
-            camera = self.get(camera_id)
-            config = CameraConfig.model_validate(camera.config.model_dump() | dict(changes))
-            self._save(config)
-            _stop([camera])
-            return self._start(config)
+    @property
+    def may_search(self) -> bool:
+        return not self._settings.verify_only and not self.plan().paused
 
-    def remove(self, camera_id: str) -> None:
-        with self._changing:
-            camera = self.get(camera_id)
-            self._store.delete(camera_id)
-            _stop([camera])
-            del self._running[camera_id]
+    def statuses(self, only: str | None = None) -> list[CameraStatus]:
+        plan = self.plan()
+        configs = [self.config(only)] if only else plan.configs.values()
+        health = self.hub.health(config.id for config in configs if self._runs(plan, config.id))
+        return [
+            CameraStatus(
+                **vars(health.get(config.id) or CameraHealth(state="paused")),
+                **config.model_dump(exclude={"url", "password"}),
+                url=shown_url(config),
+            )
+            for config in configs
+        ]
+
+    def config(self, camera: str) -> CameraConfig:
+        if config := self.plan().configs.get(camera):
+            return config
+        raise no_camera(camera)
+
+    def look(self, camera: str, command: Command) -> LiveView:
+        if not self._runs(self.plan(), self.config(camera).id):
+            raise no_picture("paused")
+        return self.hub.look(camera, command)
+
+    def add(self, config: CameraConfig, actor: str) -> None:
+        if self._settings.verify_only:
+            self.check_allowed(searching=True)
+        self._check(config)
+        self._apply(lambda: self._store.add(config, self.hub.max_cameras, actor))
+
+    def change(self, camera: str, change: CameraChange, actor: str) -> None:
+        self._apply(lambda: self._store.change(camera, change, self._check, actor))
+
+    def remove(self, camera: str, actor: str) -> None:
+        self._apply(lambda: self._store.delete(camera, actor))
+
+    def set_paused(self, paused: bool, actor: str) -> None:
+        self._apply(lambda: self._store.set_paused(paused, actor))
 
     def close(self) -> None:
-        _stop(self.all())
+        self.hub.close()
 
-    def _save(self, config: CameraConfig) -> None:
-        config.locate(self._media_folder)
-        self._store.put(config.id, config.model_dump_json().encode())
+    def _runs(self, plan: Plan, camera: str) -> bool:
+        config = plan.configs.get(camera)
+        return config is not None and not (config.paused or plan.paused or self._settings.verify_only)
 
-    def _start(self, config: CameraConfig) -> Supervisor:
-        matcher = LiveMatcher(config)
+    def _check(self, config: CameraConfig) -> None:
+        locate(config, self._settings.media_folder)
 
-        def on_walk(seen: Seen) -> None:
-            for capture in self.captures.waiting_on(config.id) if seen.walk.outlines else ():
-                capture.walks.append((seen.began_at, seen.walk))
-            self._feed.publish(matcher.decide(self._gallery.recogniser, seen))
+    def _apply(self, change: Callable[[], None]) -> None:
+        before = self.plan()
+        change()
+        self.reconcile()
+        after = self.plan()
+        for camera in after.configs:
+            if self._runs(before, camera) and not self._runs(after, camera):
+                self.hub.announce(StateChange(camera=camera, time=datetime.now(UTC), state="paused", error=None))
 
-        def wants_outlines() -> bool:
-            return bool(self.captures.waiting_on(config.id))
+    def _receive(self, camera: str, walk_id: str, seen: Seen) -> None:
+        self._connected.wait()
+        plan = self.plan()
+        if not self._runs(plan, camera):
+            return
+        if seen.walk.outlines:
+            self.captures.offer(camera, walk_id, seen)
+        if event := self._matcher.decide(plan.configs[camera], walk_id, seen):
+            if event.final:
+                metrics.DECISIONS.labels("camera", event.decision).inc()
+            self.hub.announce(event)
 
-        camera = Supervisor(config, self._media_folder, on_walk, self._feed.publish, wants_outlines)
-        self._running[config.id] = camera
-        camera.start()
-        return camera
-
-
-def _stop(cameras: list[Supervisor]) -> None:
-    for camera in cameras:
-        camera.stop()
-    for camera in cameras:
-        camera.join()
+    def _overhear(self, message: Message) -> None:
+        if isinstance(message, Event):
+            self._matcher.note(message)
+        self._hear(message)

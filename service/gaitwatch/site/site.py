@@ -1,60 +1,95 @@
-"""Starts and stops everything that one data folder needs."""
+"""Starts and stops everything that one service needs."""
 
-import logging
 import shutil
-import threading
+import time
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 
-from sqlalchemy.exc import OperationalError
-
+from gaitwatch.analysts import Analysts
+from gaitwatch.cameras.hub import Hear, Hub, LocalHub, Receive
+from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
+from gaitwatch.schema.events import Message
+from gaitwatch.schema.site import SiteStatus
 from gaitwatch.settings import Settings
-from gaitwatch.site.access import Access
-from gaitwatch.site.analysts import Analysts
 from gaitwatch.site.fleet import Fleet
 from gaitwatch.site.gallery import Gallery
-from gaitwatch.storage.cameras import CameraStore
+from gaitwatch.site.housekeeping import Housekeeping
+from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.events import EventStore
+from gaitwatch.storage.keys import KeyStore
 from gaitwatch.storage.subjects import SubjectStore
 
-log = logging.getLogger(__name__)
-
-EXPIRY_EVERY_S = 600.0
+DAY_S = 86400
+CATCH_UP_EVERY_S = 1.0  # with other replicas, and with what a failure left undone
+SCRUB_EVERY_S = 15.0  # lets a burst of deletions share one pass over a large database
+EXPIRY_EVERY_S = 60.0
 
 
 class Site:
     """Ready to answer once constructed: the model is loaded, and the cameras are connecting."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.version = settings, version("gaitwatch")
         self.upload_folder = settings.data_dir / "uploads"
-        self._closing = threading.Event()
         with ExitStack() as stack:
-            database = stack.enter_context(closing(Database(settings.data_dir)))
-            shutil.rmtree(self.upload_folder, ignore_errors=True)  # what a crash left behind
-            self.upload_folder.mkdir(mode=0o700)
-            (settings.data_dir / "media").mkdir(exist_ok=True)
+            database = Database(settings, "replica" if settings.nats_url else "alone")
+            self._database = stack.enter_context(closing(database))
+            self._prepare_folders()
+            self.keys, self.audit = KeyStore(database, settings.admin_key), AuditLog(database)
+            self.events = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.analysts = stack.enter_context(closing(Analysts(settings.upload_workers)))
             self.gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
-            self.feed = Feed(EventStore(database), self.gallery.ids)
-            fleet = Fleet(CameraStore(database), self.gallery, self.feed, settings.media_folder)
-            self.fleet = stack.enter_context(closing(fleet))
-            self.access = Access(database, settings.admin_key)
-            expiry = threading.Thread(target=self._expire_events, name="expiry", daemon=True)
-            expiry.start()
-            stack.callback(expiry.join)
+            self.feed = Feed(self.events, lambda: self.gallery.current().identities)
+            self.deliveries = Deliveries(database, self.feed, settings)
+            matcher = LiveMatcher(self.gallery, self.events)
+            self.fleet = stack.enter_context(closing(Fleet(database, settings, matcher, self._hear, self._connect)))
+            self.fleet.reconcile()
+            stack.enter_context(closing(self.deliveries)).start(lambda: self.fleet.hub.delivers, self.fleet.statuses)
+            self._keep_house(stack.enter_context(closing(Housekeeping())))
             self._parts = stack.pop_all()
 
+    def status(self) -> SiteStatus:
+        roster = self.gallery.current()
+        return SiteStatus(
+            version=self.version,
+            paused=self.fleet.plan().paused,
+            verify_only=self.settings.verify_only,
+            subjects=len(roster.identities),
+            model="refitting" if roster.unfitted else "current",
+            erasure="pending" if roster.unfitted or self._database.needs_scrub else "complete",
+            event_days=self.settings.event_days,
+            mqtt_error=self.deliveries.mqtt.error if self.deliveries.mqtt else None,
+        )
+
     def close(self) -> None:
-        self._closing.set()
         self._parts.close()
 
-    def _expire_events(self) -> None:
-        while not self._closing.is_set():
-            try:
-                self.feed.store.expire(datetime.now(UTC) - timedelta(days=self.settings.event_days))
-            except OperationalError:
-                log.exception("old events could not be removed")
-            self._closing.wait(EXPIRY_EVERY_S)
+    def _prepare_folders(self) -> None:
+        self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.rmtree(self.upload_folder, ignore_errors=True)  # what a crash left behind
+        self.upload_folder.mkdir(mode=0o700, exist_ok=True)
+        (self.settings.data_dir / "media").mkdir(exist_ok=True)
+
+    def _connect(self, receive: Receive, hear: Hear) -> Hub:
+        if not self.settings.nats_url:
+            return LocalHub(self.settings.media_folder, receive, hear)
+        from gaitwatch.cluster.replica import ClusterHub
+
+        return ClusterHub(self.settings, receive, hear)
+
+    def _hear(self, message: Message) -> None:
+        self.feed.publish(message)
+        self.deliveries.stir(message)
+
+    def _keep_house(self, jobs: Housekeeping) -> None:
+        database, event_s, audit_s = self._database, self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
+        jobs.every(CATCH_UP_EVERY_S, "following the gallery", self.gallery.current)
+        jobs.every(CATCH_UP_EVERY_S, "assigning cameras", self.fleet.reconcile)
+        jobs.every(CATCH_UP_EVERY_S, "following webhooks", self.deliveries.reconcile)
+        jobs.every(SCRUB_EVERY_S, "scrubbing the database", database.scrub)
+        jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
+        jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))
+        jobs.every(EXPIRY_EVERY_S, "expiring the audit log", lambda: self.audit.expire(time.time() - audit_s))

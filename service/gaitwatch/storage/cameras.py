@@ -1,26 +1,90 @@
-"""Cameras' settings, as opaque documents."""
+"""Cameras' settings, and the switch that pauses them all."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from gaitwatch.errors import ConflictError, NotFoundError
+from gaitwatch.schema.cameras import CameraChange, CameraConfig
+from gaitwatch.storage import audit, facts
+from gaitwatch.storage.captures import capturing_cameras
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import cameras
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the cameras should be doing."""
+
+    revision: bytes | None
+    paused: bool
+    configs: dict[str, CameraConfig]
+    versions: dict[str, str]  # new each time that a camera is saved, changed or not
+    capturing: set[str]
 
 
 class CameraStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> list[bytes]:
-        with self._database.read() as connection:
-            rows = connection.execute(sa.select(cameras).order_by(cameras.c.id)).all()
-        return [self._database.codec.open(config, f"camera {camera_id}") for camera_id, config in rows]
+    def revision(self) -> bytes | None:
+        return self._database.fact(facts.FLEET_REVISION)
 
-    def put(self, camera_id: str, config: bytes) -> None:
-        sealed = self._database.codec.seal(config, f"camera {camera_id}")
-        with self._database.write() as connection:
-            connection.execute(cameras.delete().filter_by(id=camera_id))
-            connection.execute(cameras.insert().values(id=camera_id, config=sealed))
+    def plan(self, former: Plan | None = None) -> Plan:
+        """Cameras that have not changed since `former` are not read again."""
+        with self._database.snapshot() as connection:
+            revision, paused = (facts.read(connection, name) for name in (facts.FLEET_REVISION, facts.PAUSED))
+            plan = Plan(revision, paused is not None, {}, {}, capturing_cameras(connection))
+            rows = connection.execute(sa.select(cameras)).all()
+        for camera_id, sealed in sorted(rows):
+            version = plan.versions[camera_id] = hashlib.sha256(sealed).hexdigest()[:16]
+            known = former and former.versions.get(camera_id) == version and former.configs[camera_id]
+            plan.configs[camera_id] = known or self._config(camera_id, sealed)
+        return plan
 
-    def delete(self, camera_id: str) -> None:
+    def add(self, config: CameraConfig, most: int, actor: str) -> None:
         with self._database.write() as connection:
-            connection.execute(cameras.delete().filter_by(id=camera_id))
+            if connection.scalar(sa.select(cameras.c.id).filter_by(id=config.id)):
+                raise ConflictError("camera_exists", f"There is a camera {config.id!r} already. Change it with PATCH.")
+            if connection.execute(sa.select(sa.func.count()).select_from(cameras)).scalar_one() >= most:
+                raise ConflictError("too_many_cameras", f"This site runs at most {most} cameras.")
+            connection.execute(cameras.insert().values(id=config.id, config=self._sealed(config)))
+            _note_change(connection, actor, "camera.add", camera=config.id)
+
+    def change(self, camera_id: str, change: CameraChange, check: Callable[[CameraConfig], object], actor: str) -> None:
+        given = change.model_dump(exclude_unset=True)
+        with self._database.write() as connection:
+            sealed = connection.scalar(sa.select(cameras.c.config).filter_by(id=camera_id))
+            if sealed is None:
+                raise no_camera(camera_id)
+            check(config := CameraConfig.model_validate(self._config(camera_id, sealed).model_dump() | given))
+            connection.execute(cameras.update().filter_by(id=camera_id).values(config=self._sealed(config)))
+            _note_change(connection, actor, "camera.change", camera=camera_id, fields=sorted(given))
+
+    def delete(self, camera_id: str, actor: str) -> None:
+        with self._database.write() as connection:
+            if not connection.execute(cameras.delete().filter_by(id=camera_id)).rowcount:
+                raise no_camera(camera_id)
+            _note_change(connection, actor, "camera.remove", camera=camera_id)
+
+    def set_paused(self, paused: bool, actor: str) -> None:
+        with self._database.write() as connection:
+            facts.write(connection, facts.PAUSED, b"yes" if paused else None)
+            _note_change(connection, actor, "recognition.pause" if paused else "recognition.resume")
+
+    def _config(self, camera_id: str, sealed: bytes) -> CameraConfig:
+        return CameraConfig.model_validate_json(self._database.unseal(cameras.c.config, camera_id, sealed))
+
+    def _sealed(self, config: CameraConfig) -> bytes:
+        return self._database.seal(cameras.c.config, config.id, config.model_dump_json().encode())
+
+
+def no_camera(camera_id: str) -> NotFoundError:
+    return NotFoundError("camera_not_found", f"There is no camera {camera_id!r}.")
+
+
+def _note_change(connection: sa.Connection, actor: str, action: str, **details: object) -> None:
+    facts.renew(connection, facts.FLEET_REVISION)
+    audit.record(connection, actor, action, None, **details)

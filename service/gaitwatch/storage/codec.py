@@ -1,8 +1,6 @@
-"""Every biometric blob and secret passes through here on its way to and from the database."""
+"""Every biometric blob and secret passes through here on its way to the database or the broker."""
 
-import os
 import secrets
-from pathlib import Path
 from typing import Self
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -12,6 +10,10 @@ KEY_BYTES = 32
 NONCE_BYTES = 12
 
 
+def new_key_text() -> str:
+    return secrets.token_hex(KEY_BYTES)
+
+
 class Codec:
     """AES-256-GCM. A blob is bound to its `place`, so that it cannot be moved to another row."""
 
@@ -19,8 +21,11 @@ class Codec:
         self._cipher = AESGCM(key)
 
     @classmethod
-    def from_file(cls, path: Path) -> Self:
-        return cls(bytes.fromhex(path.read_text()))
+    def from_text(cls, text: str) -> Self:
+        key = bytes.fromhex(text)
+        if len(key) != KEY_BYTES:
+            raise ValueError("the key has the wrong length")
+        return cls(key)
 
     def seal(self, plain: bytes, place: str) -> bytes:
         nonce = secrets.token_bytes(NONCE_BYTES)
@@ -28,12 +33,3 @@ class Codec:
 
     def open(self, sealed: bytes, place: str) -> bytes:
         return self._cipher.decrypt(sealed[1 : 1 + NONCE_BYTES], sealed[1 + NONCE_BYTES :], place.encode())
-
-
-def write_new_key(path: Path) -> None:
-    unfinished = path.with_suffix(".part")
-    with open(unfinished, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(secrets.token_hex(KEY_BYTES) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)

@@ -1,109 +1,138 @@
-"""Opens a data folder: one service at a time, the right key, and the current schema."""
+"""Opens a site's database with the right key and the current schema, and hands out transactions."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
-from alembic.util import CommandError
-from cryptography.exceptions import InvalidTag
-from filelock import FileLock, Timeout
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
-from gaitwatch.errors import InputError
-from gaitwatch.storage.codec import Codec, write_new_key
-from gaitwatch.storage.tables import facts
+from gaitwatch.errors import InputError, NotFoundError, UnavailableError
+from gaitwatch.settings import Settings
+from gaitwatch.storage import facts
+from gaitwatch.storage.backends import Backend, Postgres, Sqlite
+from gaitwatch.storage.keyring import Keyring
+from gaitwatch.storage.tables import erased, place
 
-PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "busy_timeout=10000")
-KEY_CHECK = "key check"
+FILE_NAME = "gaitwatch.db"
+
+# "beside" is for a local command that works while a service runs.
+Use = Literal["alone", "replica", "beside"]
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock = FileLock(folder / "lock", thread_local=False)
+    def __init__(self, settings: Settings, use: Use = "alone", may_be_new: bool = True) -> None:
+        self.keyring = Keyring(settings)
+        self.backend = _backend(settings, may_be_new)
+        self._writer = threading.RLock()
         try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError("data_in_use", f"Another gaitwatch is using {folder}. Stop it first.") from None
-        file = folder / "gaitwatch.db"
-        file.touch(mode=0o600)
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(file)), max_overflow=-1, hide_parameters=True
-        )
-        sa.event.listen(self._engine, "connect", _configure)
-        sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
-        self._writer = threading.Lock()
-        try:
+            if use != "beside" or not self._is_current():
+                self.backend.claim(shared=use == "replica")
             with self.write() as connection:
-                _migrate(connection)
-                self.codec = _unlock(connection, folder / "encryption.key")
-        except BaseException:
+                migrate(connection)
+                self.codec = self.keyring.unlock(connection)
+        except BaseException as error:
             self.close()
+            if isinstance(error, sa.exc.DBAPIError):
+                raise UnavailableError("database_unavailable", f"The database cannot be opened: {error.orig}") from None
             raise
 
     def read(self) -> sa.Connection:
-        return self._engine.connect()
+        return self.backend.engine.connect()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """For several reads that must agree with each other."""
+        with self.read() as connection:
+            connection.exec_driver_sql(self.backend.begin_snapshot)
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
-        """One transaction. Writers take turns, which also makes event ids visible in order."""
-        with self._writer, self._engine.begin() as connection:
+        """One transaction. Writers take turns, also across replicas, which makes ids visible in order."""
+        with self._writer, self.read() as connection:
+            connection.exec_driver_sql(self.backend.begin_writing)
             yield connection
+            connection.commit()
+
+    @contextmanager
+    def erase(self) -> Iterator[sa.Connection]:
+        """A transaction whose deleted rows must leave no trace in the files. A large database is scrubbed later."""
+        with self.write() as connection:
+            yield connection
+            facts.renew(connection, facts.UNSCRUBBED)
+        try:
+            self.scrub() if self.backend.scrubs_quickly else self.purge_log()
+        except sa.exc.OperationalError:
+            return  # the rows are gone, and `needs_scrub` keeps the rest on the list
+
+    @property
+    def needs_scrub(self) -> bool:
+        return self.fact(facts.UNSCRUBBED) is not None
+
+    def scrub(self) -> None:
+        if (before := self.fact(facts.UNSCRUBBED)) is None:
+            return
+        with self._writer, self.read() as connection:
+            if not self.backend.scrub(connection):
+                return
+        with self.write() as connection:
+            if facts.read(connection, facts.UNSCRUBBED) == before:
+                facts.write(connection, facts.UNSCRUBBED, None)
+
+    def purge_log(self) -> None:
+        with self._writer, self.read() as connection:
+            self.backend.purge_log(connection)
 
     def fact(self, name: str) -> bytes | None:
         with self.read() as connection:
-            return _fact(connection, name)
+            return facts.read(connection, name)
 
-    def record_fact(self, name: str, value: bytes) -> None:
-        with self.write() as connection:
-            connection.execute(facts.insert().values(name=name, value=value))
+    def seal(self, column: sa.Column[Any], primary_key: object, plain: bytes) -> bytes:
+        return self.codec.seal(plain, place(column, primary_key))
 
-    def purge_log(self) -> None:
-        """Deleted rows linger in the write-ahead log until it is emptied."""
-        with self._writer, self._engine.raw_connection() as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def unseal(self, column: sa.Column[Any], primary_key: object, sealed: bytes) -> bytes:
+        return self.codec.open(sealed, place(column, primary_key))
 
     def close(self) -> None:
-        self._engine.dispose()
-        self._lock.release()
+        self.backend.close()
+
+    def _is_current(self) -> bool:
+        with self.read() as connection:
+            return stored_format(connection) == ScriptDirectory.from_config(_migrations()).get_current_head()
 
 
-def _configure(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # sqlite3's own transactions leave out reads and schema changes
-    for pragma in PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
+def keep_erased(connection: sa.Connection, key: str) -> None:
+    """No restore will bring back the row with this primary key."""
+    connection.execute(erased.insert().values(key=key))
 
 
-def _migrate(connection: sa.Connection) -> None:
-    config = Config(attributes={"connection": connection})
+def stored_format(connection: sa.Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def migrate(connection: sa.Connection) -> None:
+    config = _migrations()
+    config.attributes["connection"] = connection
+    known = [None, *(step.revision for step in ScriptDirectory.from_config(config).walk_revisions())]
+    if stored_format(connection) not in known:
+        raise InputError("newer_format", "The data was written by a newer gaitwatch. Upgrade this one.")
+    command.upgrade(config, "head")
+
+
+def _migrations() -> Config:
+    config = Config()
     config.set_main_option("script_location", "gaitwatch.storage:migrations")
-    try:
-        command.upgrade(config, "head")
-    except CommandError:
-        raise InputError(
-            "newer_format", "The data folder was written by a newer gaitwatch. Upgrade this one."
-        ) from None
+    return config
 
 
-def _fact(connection: sa.Connection, name: str) -> bytes | None:
-    return connection.scalar(sa.select(sa.type_coerce(facts.c.value, sa.LargeBinary)).where(facts.c.name == name))
-
-
-def _unlock(connection: sa.Connection, key_file: Path) -> Codec:
-    check = _fact(connection, KEY_CHECK)
-    if check is None and not key_file.exists():
-        write_new_key(key_file)
-    try:
-        codec = Codec.from_file(key_file)
-        if check is None:
-            connection.execute(facts.insert().values(name=KEY_CHECK, value=codec.seal(b"", KEY_CHECK)))
-        else:
-            codec.open(check, KEY_CHECK)
-    except (FileNotFoundError, ValueError, InvalidTag):
-        message = f"{key_file} is missing, or is not the key of this database. Restore it from your backup."
-        raise InputError("wrong_encryption_key", message) from None
-    return codec
+def _backend(settings: Settings, may_be_new: bool) -> Backend:
+    if settings.database_url:
+        return Postgres(settings.database_url.get_secret_value())
+    if not may_be_new and not (settings.data_dir / FILE_NAME).exists():
+        raise NotFoundError("no_data", f"There is no gaitwatch data in {settings.data_dir}. Set --data-dir.")
+    return Sqlite(settings.data_dir / FILE_NAME)

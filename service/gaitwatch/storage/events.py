@@ -1,40 +1,150 @@
 """Cameras' final decisions. Subjects appear in them by key."""
 
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
-from gaitwatch.reports import Event
+from gaitwatch.errors import ConflictError, NotFoundError
+from gaitwatch.recognition.decision import Verdict
+from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
+from gaitwatch.storage import audit, outbox
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.tables import events, subjects
+from gaitwatch.storage.tables import events, previews, subjects
+
+OVERLAP_S = 30.0  # longer than any walk
+EXPIRED_AT_ONCE = 2000  # so that cameras never wait long to write
+PAGE = 1000
+
+_EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
 
 
 class EventStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, standing_destinations: Sequence[str] = ()) -> None:
+        """Each event is queued for the webhooks that want it, and for `standing_destinations`."""
+        self._database, self._standing = database, standing_destinations
 
-    def add(self, event: Event) -> None:
-        """Stores nothing if the event's subject has just been deleted."""
-        row = {"camera": event.camera, "time": event.time.timestamp(), "subject_key": event.subject}
+    def add(self, walk_id: str, event: Event, preview: bytes, settle: Callable[[list[Event]], Event]) -> Event | None:
+        """Stores a walk once, and not at all if its subject has just been deleted.
+
+        A match is first settled against its `rivals`, while no other replica can write.
+        """
         with self._database.write() as connection:
-            if not event.subject or connection.scalar(sa.select(subjects.c.key).filter_by(key=event.subject)):
-                connection.execute(events.insert().values(**row, walk=event.model_dump_json()))
+            if connection.scalar(sa.select(events.c.id).filter_by(walk_id=walk_id)):
+                return None
+            if event.subject:
+                if not connection.scalar(sa.select(subjects.c.key).filter_by(key=event.subject)):
+                    return None
+                event = settle(_rivals(connection, event))
+            row = {
+                "camera": event.camera,
+                "time": event.time.timestamp(),
+                "subject_key": event.subject,
+                "decision": event.decision.value,
+                "walk_id": walk_id,
+                "walk": event.model_dump_json(),
+            }
+            number = connection.execute(events.insert().returning(events.c.id), row).scalar_one()
+            if event.subject:
+                image = self._database.seal(previews.c.image, number, preview)
+                connection.execute(previews.insert(), {"event_id": number, "image": image})
+            event = event.model_copy(update={"id": number})
+            outbox.post(connection, event, self._standing)
+        return event
 
-    def after(self, last_id: int, limit: int, camera: str | None, subject_id: str | None) -> list[Event]:
-        query = sa.select(events.c.id, events.c.walk).where(events.c.id > last_id).order_by(events.c.id).limit(limit)
-        if camera:
-            query = query.where(events.c.camera == camera)
-        if subject_id:
-            key = sa.select(subjects.c.key).filter_by(id=subject_id, calibration_only=False).scalar_subquery()
-            query = query.where(events.c.subject_key == key)
+    def rivals(self, event: Event) -> list[Event]:
+        """Stored matches of the same subject on the same camera, at about the same time."""
         with self._database.read() as connection:
-            rows = connection.execute(query).all()
-        return [Event.model_validate_json(walk).model_copy(update={"id": number}) for number, walk in rows]
+            return _rivals(connection, event)
+
+    def find(self, query: EventQuery) -> list[Event]:
+        newest = query.order == "newest"
+        chosen = _EVENTS.where(*_conditions(query)).order_by(events.c.id.desc() if newest else events.c.id)
+        if query.after is not None:
+            chosen = chosen.where(events.c.id < query.after if newest else events.c.id > query.after)
+        with self._database.read() as connection:
+            return _events(connection, chosen.limit(query.limit))
+
+    def pages(self, wanted: EventFilter) -> Iterator[list[Event]]:
+        """All of them, oldest first, without holding the database between pages."""
+        after = None
+        while page := self.find(EventQuery(**vars(wanted), after=after, limit=PAGE)):
+            yield page
+            after = page[-1].id
+
+    def get(self, event_id: int) -> Event:
+        with self._database.read() as connection:
+            return _get(connection, event_id)
+
+    def preview(self, event_id: int) -> bytes | None:
+        with self._database.read() as connection:
+            sealed = connection.scalar(sa.select(previews.c.image).filter_by(event_id=event_id))
+        return self._database.unseal(previews.c.image, event_id, sealed) if sealed else None
+
+    def review(self, event_id: int, review: Review, actor: str) -> Event:
+        """A rejected match was a passer-by, so their preview goes."""
+        with self._database.write() as connection:
+            event = _get(connection, event_id)
+            if not event.subject:
+                raise ConflictError("not_a_match", "Only a match can be confirmed or rejected.")
+            connection.execute(events.update().filter_by(id=event_id).values(review=review))
+            if review == "rejected":
+                connection.execute(previews.delete().filter_by(event_id=event_id))
+            audit.record(connection, actor, "event.review", event.subject, event=event_id, review=review)
+        if review == "rejected":
+            self._database.purge_log()
+        return event.model_copy(update={"review": review})
 
     def last_id(self) -> int:
         with self._database.read() as connection:
             return connection.scalar(sa.select(sa.func.max(events.c.id))) or 0
 
-    def expire(self, before: datetime) -> None:
+    def expire(self, before: float) -> bool:
+        """Removes some of the events from before this Unix time. False once there are none."""
+        expired = sa.select(events.c.id).where(events.c.time < before).limit(EXPIRED_AT_ONCE)
         with self._database.write() as connection:
-            connection.execute(events.delete().where(events.c.time < before.astimezone(UTC).timestamp()))
+            removed = connection.execute(events.delete().where(events.c.id.in_(expired))).rowcount
+        if removed:
+            self._database.purge_log()
+        return removed > 0
+
+
+def _conditions(wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
+    if wanted.camera:
+        yield events.c.camera == wanted.camera
+    if wanted.subject:
+        key = sa.select(subjects.c.key).filter_by(id=wanted.subject, calibration_only=False)
+        yield events.c.subject_key == key.scalar_subquery()
+    if wanted.decision:
+        yield events.c.decision == wanted.decision.value
+    if wanted.review:
+        yield events.c.decision == Verdict.MATCH.value
+        yield events.c.review == (None if wanted.review == "pending" else wanted.review)
+    if wanted.since:
+        yield events.c.time >= _unix_time(wanted.since)
+    if wanted.until:
+        yield events.c.time < _unix_time(wanted.until)
+
+
+def _unix_time(time: datetime) -> float:
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
+def _rivals(connection: sa.Connection, event: Event) -> list[Event]:
+    began_at = event.time.timestamp()
+    near = events.c.time.between(began_at - OVERLAP_S, began_at + OVERLAP_S)
+    return _events(connection, _EVENTS.where(near).filter_by(camera=event.camera, subject_key=event.subject))
+
+
+def _get(connection: sa.Connection, event_id: int) -> Event:
+    if found := _events(connection, _EVENTS.filter_by(id=event_id)):
+        return found[0]
+    raise NotFoundError("event_not_found", f"There is no event {event_id}. It may have expired.")
+
+
+def _events(connection: sa.Connection, query: sa.Select[Any, Any, Any]) -> list[Event]:
+    return [
+        Event.model_validate_json(walk).model_copy(update={"id": number, "review": review})
+        for number, review, walk in connection.execute(query)
+    ]

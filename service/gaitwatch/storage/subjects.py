@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
@@ -11,8 +11,12 @@ from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
 from gaitwatch.gait.observation import Observation
 from gaitwatch.gait.signature import Signature, model_version
-from gaitwatch.storage.database import Database
-from gaitwatch.storage.tables import subjects, walks
+from gaitwatch.storage import audit
+from gaitwatch.storage.captures import end_captures
+from gaitwatch.storage.database import Database, keep_erased
+from gaitwatch.storage.tables import captures, changes, subjects, walks
+
+_REVISION = sa.select(sa.func.coalesce(sa.func.max(changes.c.revision), 0))
 
 
 @dataclass(frozen=True)
@@ -24,65 +28,114 @@ class Subject:
     created_at: float
 
 
+@dataclass(frozen=True)
+class Person:
+    subject: Subject
+    walks: dict[str, Signature] = field(default_factory=dict)  # by key, oldest first
+
+
+@dataclass(frozen=True)
+class WalkRecord:
+    key: str
+    created_at: float
+    source_sha256: str | None
+    signature: Signature
+    outlines: bytes
+
+
 class SubjectStore:
     def __init__(self, database: Database) -> None:
-        self._database, self._codec = database, database.codec
+        self._database = database
 
-    def all(self) -> list[Subject]:
-        return self._select(sa.select(subjects))
-
-    def page(self, calibration_only: bool, after: str, limit: int) -> list[Subject]:
+    def page(self, calibration_only: bool, after: str, limit: int, search: str = "") -> list[Subject]:
         query = sa.select(subjects).where(subjects.c.calibration_only == calibration_only, subjects.c.id > after)
-        return self._select(query.order_by(subjects.c.id).limit(limit))
-
-    def find(self, subject_id: str, calibration_only: bool = False) -> Subject | None:
-        found = self._select(sa.select(subjects).filter_by(id=subject_id, calibration_only=calibration_only))
-        return found[0] if found else None
+        if search:
+            columns = (subjects.c.id, subjects.c.name)
+            query = query.where(sa.or_(*(column.icontains(search, autoescape=True) for column in columns)))
+        with self._database.read() as connection:
+            return [Subject(*row) for row in connection.execute(query.order_by(subjects.c.id).limit(limit))]
 
     def get(self, subject_id: str, calibration_only: bool = False) -> Subject:
-        if subject := self.find(subject_id, calibration_only):
-            return subject
-        raise NotFoundError("subject_not_found", f"Nobody is enrolled as {subject_id!r}.")
+        with self._database.read() as connection:
+            return _get(connection, subject_id, calibration_only)
 
     def add_walks(
-        self, subject_id: str, calibration_only: bool, observed: Sequence[Observation]
+        self, subject_id: str, calibration_only: bool, observed: Sequence[tuple[Observation, str | None]], actor: str
     ) -> tuple[Subject, list[Observation]]:
-        """Creates the subject if new. Returns the walks that were not stored already."""
-        known = self.find(subject_id, calibration_only)
-        subject = known or Subject(uuid.uuid4().hex, subject_id, calibration_only, None, time.time())
+        """Each walk comes with its file's hash. Creates the subject if new, and returns the walks that were new."""
         added = []
         with self._database.write() as connection:
-            if not known:
-                connection.execute(subjects.insert().values(vars(subject)))
+            subject = _find(connection, subject_id, calibration_only)
+            if subject is None:
+                subject = Subject(uuid.uuid4().hex, subject_id, calibration_only, None, time.time())
+                connection.execute(subjects.insert(), vars(subject))
             digests = set(connection.scalars(sa.select(walks.c.digest).filter_by(subject_key=subject.key)))
-            for walk in observed:
+            for walk, source_sha256 in observed:
                 if walk.outlines and walk.outlines.digest not in digests:
                     digests.add(walk.outlines.digest)
                     key = uuid.uuid4().hex
-                    row = {"key": key, "subject_key": subject.key, "digest": walk.outlines.digest}
-                    outlines = self._codec.seal(walk.outlines.archive, f"outlines {key}")
-                    signed = self._signed(key, walk.signature)
-                    connection.execute(
-                        walks.insert().values(**row, **signed, created_at=time.time(), outlines=outlines)
-                    )
+                    row = self._signed(key, walk.signature) | {
+                        "key": key,
+                        "subject_key": subject.key,
+                        "digest": walk.outlines.digest,
+                        "created_at": time.time(),
+                        "outlines": self._database.seal(walks.c.outlines, key, walk.outlines.archive),
+                        "source_sha256": source_sha256,
+                    }
+                    connection.execute(walks.insert(), row)
                     added.append(walk)
+            _note_change(connection, subject, actor, "subject.enrol", walks=len(added))
         return subject, added
 
-    def rename(self, subject: Subject, name: str | None) -> None:
+    def rename(self, subject_id: str, calibration_only: bool, name: str | None, actor: str) -> None:
         with self._database.write() as connection:
+            subject = _get(connection, subject_id, calibration_only)
             connection.execute(subjects.update().filter_by(key=subject.key).values(name=name))
+            _note_change(connection, subject, actor, "subject.rename")
 
-    def delete(self, subject: Subject) -> None:
-        with self._database.write() as connection:
+    def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
+        """Their walks, events, previews and waiting deliveries go with them."""
+        with self._database.erase() as connection:
+            subject = _get(connection, subject_id, calibration_only)
             connection.execute(subjects.delete().filter_by(key=subject.key))
-        self._database.purge_log()
+            end_captures(connection, captures.c.subject_id == subject.id)
+            keep_erased(connection, subject.key)
+            _note_change(connection, subject, actor, "subject.delete")
 
-    def signatures(self) -> Iterator[tuple[str, Signature]]:
-        """Each walk's subject key and signature, oldest first."""
-        query = sa.select(walks.c.key, walks.c.subject_key, walks.c.signature).order_by(walks.c.created_at)
+    def delete_walk(self, subject_id: str, calibration_only: bool, key: str, actor: str) -> None:
+        with self._database.erase() as connection:
+            subject = _get(connection, subject_id, calibration_only)
+            if not connection.execute(walks.delete().filter_by(key=key, subject_key=subject.key)).rowcount:
+                raise NotFoundError("walk_not_found", f"{subject_id!r} has no such walk.")
+            keep_erased(connection, key)
+            _note_change(connection, subject, actor, "walk.delete")
+
+    def walks_of(self, subject: Subject, key: str | None = None) -> Iterator[WalkRecord]:
+        """Oldest first; or only the walk with this key."""
+        query = sa.select(walks).filter_by(subject_key=subject.key, **{"key": key} if key else {})
         with self._database.read() as connection:
-            for key, subject_key, sealed in connection.execute(query):
-                yield subject_key, Signature.from_bytes(self._codec.open(sealed, f"signature {key}"))
+            rows = connection.execute(query.order_by(walks.c.created_at, walks.c.key)).all()
+        for row in rows:
+            outlines = self._database.unseal(walks.c.outlines, row.key, row.outlines)
+            signature = self._signature(row.key, row.signature)
+            yield WalkRecord(row.key, row.created_at, row.source_sha256, signature, outlines)
+
+    def revision(self) -> int:
+        with self._database.read() as connection:
+            return int(connection.execute(_REVISION).scalar_one())
+
+    def changed_since(self, revision: int | None) -> tuple[int, dict[str, Person | None]]:
+        """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
+        keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
+        who, theirs = sa.select(subjects), sa.select(walks.c.key, walks.c.subject_key, walks.c.signature)
+        if revision is not None:
+            who, theirs = who.where(subjects.c.key.in_(keys)), theirs.where(walks.c.subject_key.in_(keys))
+        with self._database.snapshot() as connection:
+            people = {row.key: Person(Subject(*row)) for row in connection.execute(who)}
+            for key, subject_key, sealed in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):
+                people[subject_key].walks[key] = self._signature(key, sealed)
+            deleted: dict[str, Person | None] = dict.fromkeys(connection.scalars(keys))
+            return connection.execute(_REVISION).scalar_one(), deleted | people
 
     def refresh_signatures(self) -> int:
         """Recompute, from the stored outlines, each signature that another population model made."""
@@ -90,14 +143,32 @@ class SubjectStore:
             stale = connection.scalars(sa.select(walks.c.key).where(walks.c.model != model_version())).all()
         for key in stale:
             with self._database.write() as connection:
-                sealed = connection.execute(sa.select(walks.c.outlines).filter_by(key=key)).scalar_one()
-                signature = Signature.of(archive.unpack(self._codec.open(sealed, f"outlines {key}")))
-                connection.execute(walks.update().filter_by(key=key).values(self._signed(key, signature)))
+                if sealed := connection.scalar(sa.select(walks.c.outlines).filter_by(key=key)):
+                    signature = Signature.of(archive.unpack(self._database.unseal(walks.c.outlines, key, sealed)))
+                    connection.execute(walks.update().filter_by(key=key).values(self._signed(key, signature)))
         return len(stale)
 
     def _signed(self, key: str, signature: Signature) -> dict[str, object]:
-        return {"model": model_version(), "signature": self._codec.seal(signature.to_bytes(), f"signature {key}")}
+        sealed = self._database.seal(walks.c.signature, key, signature.to_bytes())
+        return {"model": model_version(), "signature": sealed}
 
-    def _select(self, query: sa.Executable) -> list[Subject]:
-        with self._database.read() as connection:
-            return [Subject(*row) for row in connection.execute(query)]
+    def _signature(self, key: str, sealed: bytes) -> Signature:
+        return Signature.from_bytes(self._database.unseal(walks.c.signature, key, sealed))
+
+
+def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject | None:
+    row = connection.execute(sa.select(subjects).filter_by(id=subject_id, calibration_only=calibration_only)).first()
+    return Subject(*row) if row else None
+
+
+def _get(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject:
+    if subject := _find(connection, subject_id, calibration_only):
+        return subject
+    raise NotFoundError("subject_not_found", f"Nobody is enrolled as {subject_id!r}.")
+
+
+def _note_change(connection: sa.Connection, subject: Subject, actor: str, action: str, **details: object) -> None:
+    revision = connection.execute(_REVISION).scalar_one() + 1
+    connection.execute(changes.delete().filter_by(subject_key=subject.key))
+    connection.execute(changes.insert(), {"subject_key": subject.key, "revision": revision})
+    audit.record(connection, actor, action, subject.key, **details)

@@ -1,71 +1,61 @@
-"""Cameras: their settings for admins, and their status."""
+"""Cameras: their settings for admins, and their status and pictures."""
 
-from typing import Literal
+from dataclasses import asdict
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict
 
-from gaitwatch.api.parameters import Page, ThisSite
-from gaitwatch.cameras.config import Address, CameraConfig, Far, Polygon
-from gaitwatch.cameras.health import CameraStatus
-from gaitwatch.cameras.probe import StreamFacts, probe
-from gaitwatch.cameras.supervisor import assignment
-
-PROBE_TIMEOUT_S = 30.0
+from gaitwatch.api.parameters import Caller, ThisSite, answers_with
+from gaitwatch.api.paths import PathName
+from gaitwatch.cameras.messages import Command
+from gaitwatch.schema.cameras import Address, CameraChange, CameraConfig, CameraStatus, LivePicture, StreamFacts
+from gaitwatch.schema.fields import Page, data_url
 
 router = APIRouter()
 
 
-class CameraChange(BaseModel):
-    """Only the fields that are sent change."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    url: str | None = None
-    username: str | None = None
-    password: str | None = None
-    transport: Literal["tcp", "udp"] | None = None
-    far: Far | None = None
-    paused: bool | None = None
-    loop: bool | None = None
-    watch: list[Polygon] | None = None
-    ignore: list[Polygon] | None = None
-
-
 @router.post("/admin/cameras", status_code=201)
-def add_camera(config: CameraConfig, site: ThisSite) -> CameraStatus:
+def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraStatus:
     """Saves the camera and starts watching it, also if it is off just now."""
-    return site.fleet.add(config).health.status()
+    site.fleet.add(config, caller.name)
+    return read_camera(config.id, site)
 
 
 @router.post("/admin/camera-tests")
-async def try_camera(address: Address, site: ThisSite) -> StreamFacts:
+def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
     """Connects once without saving anything. A camera that does not work gets 422, with the cause."""
-    task = assignment(address, site.settings.media_folder)
-    return await site.analysts.run(probe, task, timeout_s=PROBE_TIMEOUT_S)
+    site.audit.record(caller.name, "camera.test")
+    return site.fleet.hub.probe(address)
 
 
 @router.patch("/admin/cameras/{id}")
-def change_camera(id: str, change: CameraChange, site: ThisSite) -> CameraStatus:
-    return site.fleet.change(id, change.model_dump(exclude_unset=True)).health.status()
+def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> CameraStatus:
+    site.fleet.change(id, change, caller.name)
+    return read_camera(id, site)
 
 
 @router.delete("/admin/cameras/{id}", status_code=204)
-def remove_camera(id: str, site: ThisSite) -> None:
+def remove_camera(id: PathName, site: ThisSite, caller: Caller) -> None:
     """The camera's events stay until they expire."""
-    site.fleet.remove(id)
+    site.fleet.remove(id, caller.name)
 
 
 @router.get("/cameras")
 def list_cameras(site: ThisSite) -> Page[CameraStatus]:
-    return Page(items=[camera.health.status() for camera in site.fleet.all()], next=None)
+    return Page(items=site.fleet.statuses())
 
 
 @router.get("/cameras/{id}")
-def read_camera(id: str, site: ThisSite) -> CameraStatus:
-    return site.fleet.get(id).health.status()
+def read_camera(id: PathName, site: ThisSite) -> CameraStatus:
+    return site.fleet.statuses(id)[0]
 
 
-@router.get("/cameras/{id}/snapshot", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
-def snapshot(id: str, site: ThisSite) -> Response:
-    return Response(site.fleet.get(id).snapshot(), media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+@router.get("/cameras/{id}/snapshot", **answers_with("image/jpeg"))
+def read_snapshot(id: PathName, site: ThisSite) -> Response:
+    return Response(site.fleet.look(id, Command.SNAPSHOT).jpeg, media_type="image/jpeg")
+
+
+@router.get("/cameras/{id}/live")
+def read_live_picture(id: PathName, site: ThisSite) -> LivePicture:
+    """The latest frame, reduced, with the people in it. It is drawn for each request, and never otherwise."""
+    view = site.fleet.look(id, Command.LIVE_VIEW)
+    return LivePicture(picture=data_url(view.jpeg, "jpeg"), size=view.size, figures=map(asdict, view.figures))

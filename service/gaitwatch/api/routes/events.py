@@ -2,53 +2,87 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header
-from pydantic import Field
+from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from sqlalchemy.exc import OperationalError
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from gaitwatch.api.parameters import Limit, Page, SubjectId, ThisSite
-from gaitwatch.reports import Event
+from gaitwatch.api.guard import presented_key
+from gaitwatch.api.parameters import Caller, ThisSite, answers_with
+from gaitwatch.errors import NotFoundError
+from gaitwatch.events.spreadsheet import csv_chunks
+from gaitwatch.schema.events import Event, EventFilter, EventQuery, Message, ReviewForm
+from gaitwatch.schema.fields import Name, Page, Serial, SubjectId
 
 router = APIRouter()
 
-EventId = Annotated[int, Field(ge=0, lt=2**63)]
-
 
 @router.get("")
-def list_events(
-    site: ThisSite, camera: str | None = None, subject: SubjectId | None = None, after: EventId = 0, limit: Limit = 100
-) -> Page[Event]:
-    """Oldest first."""
-    found = site.feed.page(after, limit + 1, camera, subject)
-    return Page(items=found[:limit], next=found[limit - 1].id if len(found) > limit else None)
+def list_events(site: ThisSite, query: Annotated[EventQuery, Query()]) -> Page[Event]:
+    found = site.feed.named(site.events.find(query.model_copy(update={"limit": query.limit + 1})))
+    return Page.cut(found, query.limit, lambda event: event.id)
 
 
-@router.get("/stream", response_class=EventSourceResponse)
+@router.get("/export", **answers_with("text/csv"))
+def export_events(site: ThisSite, caller: Caller, wanted: Annotated[EventFilter, Query()]) -> StreamingResponse:
+    """All that pass the filters. Text that a spreadsheet would run as a formula starts with an apostrophe."""
+    keys = [site.gallery.store.get(wanted.subject).key] if wanted.subject else []
+    site.audit.record(caller.name, "events.export", *keys)
+    chunks = csv_chunks(map(site.feed.named, site.events.pages(wanted)))
+    headers = {"Content-Disposition": 'attachment; filename="events.csv"'}
+    return StreamingResponse(chunks, media_type="text/csv", headers=headers)
+
+
+@router.get("/stream", **answers_with("text/event-stream"))
 async def stream_events(
+    request: Request,
     site: ThisSite,
-    camera: str | None = None,
+    camera: Name | None = None,
     subject: SubjectId | None = None,
-    after: EventId | None = None,
-    last_event_id: Annotated[EventId | None, Header()] = None,
+    after: Serial | None = None,
+    last_event_id: Annotated[Serial | None, Header()] = None,
 ) -> EventSourceResponse:
     """Server-sent events of three types: `walk` (stored, with an id), `provisional` and `camera`.
 
-    Starts after `Last-Event-ID` or `after`, or else from now.
+    Starts after `Last-Event-ID` or `after`, or else from now. The header X-After-Event says where that is.
     """
-    start = after if last_event_id is None else last_event_id
-    messages = site.feed.follow(
-        await asyncio.to_thread(site.feed.store.last_id) if start is None else start, camera, subject
-    )
+    given, key = after if last_event_id is None else last_event_id, presented_key(request.headers)
+    start = await asyncio.to_thread(site.events.last_id) if given is None else given
+    messages = site.feed.follow(EventFilter(camera=camera, subject=subject), start, lambda: bool(site.keys.holder(key)))
 
     async def sent() -> AsyncIterator[ServerSentEvent]:
-        async for message in messages:
-            if not isinstance(message, Event):
-                yield ServerSentEvent(message.model_dump_json(), event="camera")
-            elif message.final:
-                yield ServerSentEvent(message.model_dump_json(), event="walk", id=str(message.id))
-            else:
-                yield ServerSentEvent(message.model_dump_json(), event="provisional")
+        with suppress(OperationalError):  # the client resumes when the database is back
+            async for message in messages:
+                yield _server_sent(message)
 
-    return EventSourceResponse(sent())
+    return EventSourceResponse(sent(), headers={"X-After-Event": str(start)})
+
+
+@router.get("/{id}")
+def read_event(id: Serial, site: ThisSite) -> Event:
+    return site.feed.named([site.events.get(id)])[0]
+
+
+@router.get("/{id}/preview", **answers_with("image/png"))
+def read_event_preview(id: Serial, site: ThisSite) -> Response:
+    """A match's energy image, then one cycle of its outlines, as 13 tiles in a row."""
+    if image := site.events.preview(id):
+        return Response(image, media_type="image/png")
+    raise NotFoundError("no_preview", "Only a match keeps a preview, until it is rejected or expires.")
+
+
+@router.put("/{id}/review")
+def review_event(id: Serial, form: ReviewForm, site: ThisSite, caller: Caller) -> Event:
+    """Confirms or rejects a match. Rejecting erases its preview."""
+    return site.feed.named([site.events.review(id, form.review, caller.name)])[0]
+
+
+def _server_sent(message: Message) -> ServerSentEvent:
+    if not isinstance(message, Event):
+        return ServerSentEvent(message.model_dump_json(), event="camera")
+    if message.final:
+        return ServerSentEvent(message.model_dump_json(), event="walk", id=str(message.id))
+    return ServerSentEvent(message.model_dump_json(), event="provisional")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse, RedirectResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
@@ -30,8 +30,18 @@ class SiteCollector(Collector):
         self._site = site
 
     def collect(self) -> Iterator[Metric]:
-        yield GaugeMetricFamily("gaitwatch_subjects", "Enrolled subjects.", len(self._site.gallery.ids))
-        cameras = [camera.health.status() for camera in self._site.fleet.all()]
+        status = self._site.status()
+        for name, value, text in (
+            ("subjects", status.subjects, "Enrolled subjects."),
+            ("paused", status.paused, "1 while all recognition is paused."),
+            ("erasure_pending", status.erasure == "pending", "1 while the model or the files are being cleared."),
+        ):
+            yield GaugeMetricFamily(f"gaitwatch_{name}", text, value)
+        waiting = GaugeMetricFamily("gaitwatch_deliveries_pending", "Events in the outbox.", labels=["destination"])
+        for destination, count in self._site.deliveries.outbox.pending().items():
+            waiting.add_metric([destination], count)
+        yield waiting
+        cameras = self._site.fleet.statuses()
         online = GaugeMetricFamily("gaitwatch_camera_online", "1 while frames arrive.", labels=["camera"])
         for camera in cameras:
             online.add_metric([camera.id], camera.state == "online")
@@ -51,9 +61,4 @@ async def health() -> dict[str, str]:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(site: ThisSite) -> Response:
-    return Response(generate_latest(SiteCollector(site)), media_type=CONTENT_TYPE_LATEST)
-
-
-@router.get("/", include_in_schema=False)
-async def home() -> RedirectResponse:
-    return RedirectResponse("docs")
+    return Response(generate_latest(SiteCollector(site)) + generate_latest(REGISTRY), media_type=CONTENT_TYPE_LATEST)

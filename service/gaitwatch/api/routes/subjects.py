@@ -1,19 +1,23 @@
 """Enrolment. People who only serve calibration have the same routes under another path."""
 
 import asyncio
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.responses import StreamingResponse
 
-from gaitwatch.api.parameters import Clips, Limit, Page, SubjectId, ThisSite
-from gaitwatch.site.enrolment import Enrolment, SubjectReport, enrol
+from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
+from gaitwatch.api.paths import PathName, PathSubject
+from gaitwatch.api.uploads import Clips
+from gaitwatch.schema.fields import Page, Text
+from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
+from gaitwatch.site.enrolment import describe, enrol
+from gaitwatch.site.export import export, stored_walk
 
-
-class SubjectChange(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    name: str | None = Field(max_length=200)
+CHUNK_BYTES = 2**20
 
 
 def people_router(calibration_only: bool) -> APIRouter:
@@ -21,32 +25,65 @@ def people_router(calibration_only: bool) -> APIRouter:
 
     @router.post("/{id}/clips", status_code=201)
     async def add_clips(
-        id: SubjectId,
+        id: PathSubject,
         clips: Clips,
         site: ThisSite,
+        caller: Caller,
         track: Annotated[int | None, Query(description="The walker to take from a clip with several.")] = None,
     ) -> Enrolment:
         """Stores the walks in one or more clips, and creates the person if new. The video is not kept."""
-        return await asyncio.to_thread(enrol, site.gallery, id, await clips.observe_all(), calibration_only, track)
+        found = await clips.for_enrolment()
+        return await asyncio.to_thread(
+            lambda: enrol(site.gallery, id, found, caller.name, calibration_only, track, site.fleet.may_search)
+        )
 
     @router.get("")
-    def list_people(site: ThisSite, after: str = "", limit: Limit = 100) -> Page[SubjectReport]:
-        found = site.gallery.store.page(calibration_only, after, limit + 1)
-        items = [SubjectReport.of(subject, site.gallery) for subject in found[:limit]]
-        return Page(items=items, next=items[-1].id if len(found) > limit else None)
+    def list_people(site: ThisSite, search: Text = "", after: Text = "", limit: Limit = 100) -> Page[SubjectReport]:
+        """`search` is a part of an id or a name."""
+        found, roster = site.gallery.store.page(calibration_only, after, limit + 1, search), site.gallery.current()
+        return Page.cut([describe(subject, roster) for subject in found], limit, lambda subject: subject.id)
 
     @router.get("/{id}")
-    def read_person(id: SubjectId, site: ThisSite) -> SubjectReport:
-        return SubjectReport.of(site.gallery.store.get(id, calibration_only), site.gallery)
+    def read_person(id: PathSubject, site: ThisSite) -> SubjectReport:
+        return describe(site.gallery.store.get(id, calibration_only), site.gallery.current())
 
     @router.patch("/{id}")
-    def rename_person(id: SubjectId, change: SubjectChange, site: ThisSite) -> SubjectReport:
-        site.gallery.store.rename(site.gallery.store.get(id, calibration_only), change.name)
+    def rename_person(id: PathSubject, change: SubjectChange, site: ThisSite, caller: Caller) -> SubjectReport:
+        site.gallery.store.rename(id, calibration_only, change.name, caller.name)
         return read_person(id, site)
 
     @router.delete("/{id}", status_code=204)
-    def delete_person(id: SubjectId, site: ThisSite) -> None:
-        """Removes the person, their walks and the events that named them."""
-        site.gallery.delete(site.gallery.store.get(id, calibration_only))
+    def delete_person(id: PathSubject, site: ThisSite, caller: Caller) -> None:
+        """Erases the person, their walks and their events. GET /status says when the last trace has gone."""
+        site.gallery.store.delete(id, calibration_only, caller.name)
+        site.gallery.current()
+
+    @router.get("/{id}/walks")
+    def list_walks(id: PathSubject, site: ThisSite) -> Page[StoredWalk]:
+        store = site.gallery.store
+        return Page(items=[stored_walk(record) for record in store.walks_of(store.get(id, calibration_only))])
+
+    @router.delete("/{id}/walks/{walk}", status_code=204)
+    def delete_walk(id: PathSubject, walk: PathName, site: ThisSite, caller: Caller) -> None:
+        """Someone with no walks left stays in the list, and is never matched."""
+        site.gallery.store.delete_walk(id, calibration_only, walk, caller.name)
+        site.gallery.current()
+
+    @router.get("/{id}/export", **answers_with("application/zip"))
+    def export_person(id: PathSubject, site: ThisSite, caller: Caller) -> StreamingResponse:
+        """All that is held on the person, not encrypted."""
+        with ExitStack() as stack:
+            file = stack.enter_context(TemporaryFile(dir=site.upload_folder))
+            export(site, site.gallery.store.get(id, calibration_only), file, caller.name)
+            stack.pop_all()
+        headers = {"Content-Disposition": 'attachment; filename="gaitwatch-export.zip"'}
+        return StreamingResponse(_chunks(file), media_type="application/zip", headers=headers)
 
     return router
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk

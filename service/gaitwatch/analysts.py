@@ -21,7 +21,7 @@ class Analysts:
             result: Result = await asyncio.wrap_future(self._pool.schedule(job, list(arguments), timeout=timeout_s))
         except TimeoutError:
             raise InputError(
-                "analysis_timed_out", f"The video took over {timeout_s:.0f} s. Send a shorter one."
+                "analysis_timed_out", f"The video took over the limit of {timeout_s:g} s. Send a shorter one."
             ) from None
         except ProcessExpired:
             raise InputError("damaged_video", "The video crashed the decoder. Export it again as H.264.") from None

@@ -1,15 +1,24 @@
-"""Walks, decisions and events as users see them, in HTTP answers and in `gaitwatch inspect`."""
+"""Walks and the decisions on them."""
 
 from collections.abc import Mapping
-from datetime import datetime
-from typing import Literal, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from gaitwatch.gait.observation import Observation
 from gaitwatch.gait.reasons import Reason
-from gaitwatch.gait.walk import Skipped
 from gaitwatch.recognition.decision import Basis, Decision, Doubt, Verdict
+from gaitwatch.schema.fields import data_url
+
+if TYPE_CHECKING:
+    from gaitwatch.gait.observation import Observation
+    from gaitwatch.gait.walk import Skipped
+
+PREVIEW = "A PNG of 13 tiles in a row, as a data URL: the energy image, then one cycle of outlines."
+
+
+class Identity(NamedTuple):
+    id: str
+    name: str | None
 
 
 class TimedBox(BaseModel):
@@ -30,9 +39,9 @@ class SkippedReport(BaseModel):
     track: int | None
 
     @classmethod
-    def of(cls, skipped: Skipped) -> Self:
-        start_s, end_s = round(skipped.start_s, 3), round(skipped.end_s, 3)
-        return cls(start_s=start_s, end_s=end_s, reason=skipped.reason, advice=skipped.advice, track=skipped.track)
+    def of(cls, skipped: "Skipped", **more: object) -> Self:
+        times = {"start_s": round(skipped.start_s, 3), "end_s": round(skipped.end_s, 3)}
+        return cls(**times, reason=skipped.reason, advice=skipped.advice, track=skipped.track, **more)
 
 
 class WalkReport(BaseModel):
@@ -44,9 +53,10 @@ class WalkReport(BaseModel):
     cycle_s: float
     quality: float = Field(description="How regular the steps were, from 0 to 1.")
     view_deg: float = Field(description="0 is a side view; 90 is straight towards or away from the camera.")
+    preview: str | None = Field(None, exclude_if=lambda preview: preview is None, description=PREVIEW)
 
     @classmethod
-    def of(cls, walk: Observation, **more: object) -> Self:
+    def of(cls, walk: "Observation", with_preview: bool = False, **more: object) -> Self:
         return cls(
             track=walk.track,
             start_s=round(walk.start_s, 3),
@@ -59,6 +69,7 @@ class WalkReport(BaseModel):
             cycle_s=round(walk.cycle_s, 3),
             quality=round(walk.quality, 2),
             view_deg=round(walk.signature.view_deg),
+            preview=data_url(walk.preview) if with_preview else None,
             **more,
         )
 
@@ -71,6 +82,7 @@ class Candidate(BaseModel):
 class DecidedWalk(WalkReport):
     decision: Verdict
     subject: str | None
+    name: str | None = Field(None, description="The subject's name, if they have one.")
     score: float | None
     threshold: float | None
     threshold_basis: Basis
@@ -81,10 +93,11 @@ class DecidedWalk(WalkReport):
     candidates: list[Candidate]
 
     @classmethod
-    def decided(cls, walk: Observation, decision: Decision) -> Self:
+    def decided(cls, walk: "Observation", decision: Decision, with_preview: bool = False, **more: object) -> Self:
         """Subjects still appear by their opaque keys; `named` finishes the job."""
         return cls.of(
             walk,
+            with_preview,
             decision=decision.verdict,
             subject=decision.subject,
             score=decision.score,
@@ -95,32 +108,29 @@ class DecidedWalk(WalkReport):
             reason=decision.doubt,
             advice=decision.advice,
             candidates=[Candidate(subject=key, score=score) for key, score in decision.candidates],
+            **more,
         )
 
-    def named(self, ids: Mapping[str, str]) -> Self:
+    def named(self, people: Mapping[str, Identity]) -> Self:
         """Swap keys for users' ids. Someone deleted in the meantime is never named."""
-        named = [(ids.get(candidate.subject), candidate.score) for candidate in self.candidates]
-        subject = ids.get(self.subject or "")
+        candidates = [(people.get(candidate.subject), candidate.score) for candidate in self.candidates]
+        subject, name = people.get(self.subject or "", (None, None))
         changes = {
             "subject": subject,
+            "name": name,
             "decision": Verdict.UNKNOWN if self.subject and not subject else self.decision,
-            "candidates": [Candidate(subject=name, score=score) for name, score in named if name],
+            "candidates": [Candidate(subject=who.id, score=score) for who, score in candidates if who],
         }
         return self.model_copy(update=changes)
 
 
-class Event(DecidedWalk):
-    id: int | None = Field(description="Null on a provisional result, which is not stored.")
-    camera: str
-    time: datetime = Field(description="When the walk began, in UTC.")
-    final: bool
+class Identification(BaseModel):
+    walks: list[DecidedWalk]
+    skipped: list[SkippedReport]
 
 
-State = Literal["connecting", "online", "offline", "paused"]
-
-
-class StateChange(BaseModel):
-    camera: str
-    time: datetime
-    state: State
-    error: str | None
+class Verification(Identification):
+    verified: bool
+    score: float | None = Field(description="Of the best walk; null if there is none.")
+    threshold: float | None
+    far: float

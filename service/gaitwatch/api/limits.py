@@ -1,0 +1,72 @@
+"""Bounds the size and the number of requests, before their bodies are read."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gaitwatch.api.problems import problem
+from gaitwatch.settings import Settings
+
+UPLOAD = re.compile(r"/api/v1/(identify|verify|admin/.+/clips)")
+STREAM = "/api/v1/events/stream"
+MAX_STREAMS, MAX_OTHERS = 200, 200
+SILENCE_S = 60.0  # within a body
+
+
+@dataclass
+class Lane:
+    """One kind of request, with places of its own, so that uploads cannot shut out an admin."""
+
+    name: str
+    places: int
+    max_mb: int = 1
+    taken: int = 0
+
+
+class Limits:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._uploads = Lane("uploads", settings.max_uploads, settings.max_upload_mb)
+        self._streams, self._others = Lane("event streams", MAX_STREAMS), Lane("requests", MAX_OTHERS)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or "caller" not in scope:
+            return await self._app(scope, receive, send)
+        is_upload = scope["method"] == "POST" and UPLOAD.fullmatch(scope["path"])
+        lane = self._uploads if is_upload else self._streams if scope["path"] == STREAM else self._others
+        if int(Headers(scope=scope).get("content-length", 0)) > lane.max_mb * 2**20:
+            raise _too_large(lane)
+        if lane.taken >= lane.places:
+            detail = f"The limit of {lane.places} {lane.name} in progress is reached. Try again shortly."
+            return await problem(429, "too_many_requests", detail, {"Retry-After": "2"})(scope, receive, send)
+        lane.taken += 1
+        try:
+            return await self._app(scope, _bounded(receive, lane), send)
+        finally:
+            lane.taken -= 1
+
+
+def _bounded(receive: Receive, lane: Lane) -> Receive:
+    received, expects_more = 0, True
+
+    async def receive_within_limits() -> Message:
+        nonlocal received, expects_more
+        try:
+            async with asyncio.timeout(SILENCE_S if expects_more else None):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, f"Nothing of the request arrived for {SILENCE_S:.0f} s.") from None
+        received, expects_more = received + len(message.get("body", b"")), message.get("more_body", False)
+        if received > lane.max_mb * 2**20:
+            raise _too_large(lane)
+        return message
+
+    return receive_within_limits
+
+
+def _too_large(lane: Lane) -> HTTPException:
+    return HTTPException(413, f"The request is larger than the limit of {lane.max_mb} MB. Send less at a time.")

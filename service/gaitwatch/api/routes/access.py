@@ -1,0 +1,46 @@
+"""API keys and the audit log."""
+
+from fastapi import APIRouter
+
+from gaitwatch.api.parameters import Caller, Limit, ThisSite
+from gaitwatch.api.paths import PathName
+from gaitwatch.schema.access import AuditEntry, KeyReport, KeyRequest, NewKey
+from gaitwatch.schema.fields import Name, Page, Serial, SubjectId
+
+router = APIRouter()
+
+
+@router.get("/me")
+async def read_own_key(caller: Caller) -> KeyReport:
+    return caller
+
+
+@router.get("/admin/keys")
+def list_keys(site: ThisSite) -> Page[KeyReport]:
+    return Page(items=site.keys.all())
+
+
+@router.post("/admin/keys", status_code=201)
+def create_key(request: KeyRequest, site: ThisSite, caller: Caller) -> NewKey:
+    return site.keys.create(request.name, request.role, caller.name)
+
+
+@router.delete("/admin/keys/{name}", status_code=204)
+def revoke_key(name: PathName, site: ThisSite, caller: Caller) -> None:
+    """The key's open event streams end too."""
+    site.keys.revoke(name, caller.name)
+
+
+@router.get("/admin/audit")
+def read_audit_log(
+    site: ThisSite,
+    actor: Name | None = None,
+    action: Name | None = None,
+    subject: SubjectId | None = None,
+    after: Serial | None = None,
+    limit: Limit = 100,
+) -> Page[AuditEntry]:
+    """Newest first."""
+    key = subject and site.gallery.store.get(subject).key
+    found = site.audit.newest(after, limit + 1, actor=actor, action=action, subject_key=key)
+    return Page.cut(found, limit, lambda entry: entry.id)

@@ -1,0 +1,93 @@
+"""Hands uploaded clips to the worker processes."""
+
+import asyncio
+import hashlib
+import os
+import shutil
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Query, Request, UploadFile
+
+from gaitwatch.api.parameters import ThisSite
+from gaitwatch.errors import InputError
+from gaitwatch.gait.observation import Observed, observe_recording
+from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.site.enrolment import Clip
+
+MAX_FILES = 100
+OPEN_FILES = Path("/proc") / str(os.getpid()) / "fd"
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Uploads:
+    request: Request
+    site: ThisSite
+    file: list[UploadFile]
+    input: Annotated[Input, Query(description="`silhouettes` for a mask video or a zip of masks.")] = Input.VIDEO
+    fps: Annotated[float, Query(ge=1, le=240, description="The frame rate of a zip.")] = DEFAULT_FPS
+
+    async def for_enrolment(self) -> list[Clip]:
+        if len(self.file) > MAX_FILES:
+            raise InputError("too_many_files", f"Send at most {MAX_FILES} files at a time.")
+        return await self._while_connected([self._clip(upload) for upload in self.file])
+
+    async def observe_one(self) -> Observed:
+        if len(self.file) > 1:
+            raise InputError("too_many_files", "Send one clip at a time.")
+        return (await self._while_connected([self._observe(self.file[0], keep_outlines=False)]))[0]
+
+    async def _while_connected(self, work: list[Coroutine[Any, Any, Result]]) -> list[Result]:
+        """A client that has gone, or one bad file, frees the workers of the rest."""
+        jobs, gone = [asyncio.create_task(each) for each in work], asyncio.ensure_future(self.request.receive())
+        try:
+            for job in jobs:
+                await asyncio.wait([job, gone], return_when=asyncio.FIRST_COMPLETED)
+                if not job.done():
+                    raise InputError("client_gone", "The client closed the connection.")
+                job.result()
+            return [job.result() for job in jobs]
+        finally:
+            for task in (*jobs, gone):
+                task.cancel()
+            await asyncio.gather(*jobs, gone, return_exceptions=True)
+
+    async def _clip(self, upload: UploadFile) -> Clip:
+        observed = await self._observe(upload, keep_outlines=True)
+        await upload.seek(0)
+        digest = await asyncio.to_thread(hashlib.file_digest, upload.file, "sha256")  # type: ignore[arg-type]
+        return Clip(_name(upload), observed, digest.hexdigest())
+
+    async def _observe(self, upload: UploadFile, keep_outlines: bool) -> Observed:
+        async with self._path_of(upload) as path:
+            try:
+                job = (observe_recording, path, self.input, self.fps, keep_outlines)
+                return await self.site.analysts.run(*job, timeout_s=self.site.settings.max_analysis_s)
+            except InputError as error:
+                raise InputError(error.code, f"{_name(upload)}: {error.message}") from None
+
+    @asynccontextmanager
+    async def _path_of(self, upload: UploadFile) -> AsyncIterator[Path]:
+        """On Linux the upload stays a file without a name: nothing is copied, and no crash can leave it behind."""
+        if OPEN_FILES.is_dir():
+            descriptor = upload.file.fileno()
+            upload.file.flush()
+            yield OPEN_FILES / str(descriptor)
+            return
+        with TemporaryDirectory(dir=self.site.upload_folder) as folder:
+            with (path := Path(folder) / "clip").open("wb") as file:
+                await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
+            yield path
+
+
+def _name(upload: UploadFile) -> str:
+    return upload.filename or "the clip"
+
+
+Clips = Annotated[Uploads, Depends()]

@@ -1,0 +1,75 @@
+"""The cameras that run on this machine."""
+
+import asyncio
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaitwatch.analysts import Analysts
+from gaitwatch.cameras.address import locate
+from gaitwatch.cameras.live_view import LiveView
+from gaitwatch.cameras.messages import Assignment, Command
+from gaitwatch.cameras.probe import probe
+from gaitwatch.cameras.supervisor import OnChange, OnWalk, Supervisor, no_picture
+from gaitwatch.schema.cameras import Address, CameraConfig, CameraHealth, StreamFacts
+from gaitwatch.vision.zones import EVERYWHERE
+
+PROBE_TIMEOUT_S = 30.0
+
+
+@dataclass(frozen=True)
+class Order:
+    """A camera that should be running."""
+
+    config: CameraConfig
+    version: str  # a new one restarts the camera
+    keep_outlines: bool  # only while someone is being enrolled from it
+
+
+class Crew:
+    def __init__(self, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
+        self._media_folder, self._on_walk, self._on_change = media_folder, on_walk, on_change
+        self._running: dict[str, Supervisor] = {}
+        self._versions: dict[str, str] = {}
+        self._changing = threading.Lock()
+
+    def assign(self, orders: Mapping[str, Order]) -> None:
+        """Starts, restarts and stops cameras until just these run. They are keyed by id."""
+        with self._changing:
+            versions = {camera: order.version for camera, order in orders.items()}
+            outdated = [camera for camera, version in self._versions.items() if versions.get(camera) != version]
+            _stop([self._running.pop(camera) for camera in outdated])
+            self._versions = versions
+            for camera, order in orders.items():
+                if camera not in self._running:
+                    supervisor = Supervisor(order.config, self._media_folder, self._on_walk, self._on_change)
+                    self._running[camera] = supervisor
+                    supervisor.start()
+                self._running[camera].keep_outlines(order.keep_outlines)
+
+    def health(self, cameras: Iterable[str]) -> dict[str, CameraHealth]:
+        running = {camera: self._running.get(camera) for camera in cameras}
+        return {id: each.health.report() if each else CameraHealth(state="connecting") for id, each in running.items()}
+
+    def look(self, camera: str, command: Command) -> LiveView:
+        if supervisor := self._running.get(camera):
+            return supervisor.look(command)
+        raise no_picture("connecting")
+
+    def probe(self, address: Address) -> StreamFacts:
+        """In a process of its own, so that a silent camera holds up no upload."""
+        task = Assignment(locate(address, self._media_folder), address.transport, False, EVERYWHERE)
+        with closing(Analysts(1)) as analyst:
+            return asyncio.run(analyst.run(probe, task, timeout_s=PROBE_TIMEOUT_S))
+
+    def close(self) -> None:
+        self.assign({})
+
+
+def _stop(cameras: list[Supervisor]) -> None:
+    for camera in cameras:
+        camera.stop()
+    for camera in cameras:
+        camera.join()

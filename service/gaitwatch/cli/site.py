@@ -1,0 +1,69 @@
+"""Commands about a running site as a whole."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from gaitwatch.cli.output import print_table
+from gaitwatch.cli.remote import Remote, remote
+
+if TYPE_CHECKING:
+    from gaitwatch.schema.site import CalibrationReport, SiteStatus
+
+
+@remote
+def status(service: Remote) -> None:
+    """Show whether recognition is on, and whether erasures are complete."""
+    _show(service, service.client.status())
+
+
+@remote
+def pause(service: Remote) -> None:
+    """Stop all recognition: cameras, identify and verify."""
+    _show(service, service.client.set_paused(True))
+
+
+@remote
+def resume(service: Remote) -> None:
+    """Switch recognition on again."""
+    _show(service, service.client.set_paused(False))
+
+
+@remote
+def calibration(service: Remote) -> None:
+    """Show what each false-accept rate costs in misses, and who is easily confused."""
+    report = service.client.calibration()
+    service.show(report, lambda: _print_calibration(report))
+
+
+@remote
+def audit(
+    service: Remote,
+    subject: str | None = None,
+    actor: Annotated[str | None, Option(help="A key's name.")] = None,
+    limit: Annotated[int, Option(min=1, help="Show this many of the latest.")] = 50,
+) -> None:
+    """Show who did what."""
+    entries = list(islice(service.client.audit(subject, actor), limit))[::-1]
+    rows = (
+        (each.time, each.actor, each.action, each.subject or each.subject_ref, each.details or "") for each in entries
+    )
+    service.show(entries, lambda: print_table(("time", "actor", "action", "subject", "details"), rows))
+
+
+def _show(service: Remote, status: "SiteStatus") -> None:
+    service.show(status, lambda: print_table(("field", "value"), status))
+
+
+def _print_calibration(report: "CalibrationReport") -> None:
+    print(f"subjects: {report.subjects}, people behind the thresholds: {report.people}")
+    print(f"lowest supported FAR: {100 * report.lowest_far:g}%")
+    rows = ((p.task, p.view, f"{100 * p.far:g}%", p.threshold, p.basis, _share(p.misses)) for p in report.curve)
+    print_table(("task", "view", "FAR", "threshold", "basis", "expected misses"), rows)
+    if pairs := report.easily_confused:
+        print_table(("easily confused", "with", "score"), ((*pair.subjects, pair.score) for pair in pairs))
+
+
+def _share(misses: float | None) -> str:
+    return "needs two walks of a subject" if misses is None else f"{misses:.0%}"

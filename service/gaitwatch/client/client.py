@@ -1,0 +1,199 @@
+"""One method for each thing that the API does."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from httpx_sse import EventSource
+from pydantic import BaseModel
+
+from gaitwatch.client.transport import Progress, Transport, path_of
+from gaitwatch.errors import UnavailableError
+from gaitwatch.inputs import Input
+from gaitwatch.roles import Role
+from gaitwatch.schema.access import AuditEntry, KeyReport, NewKey
+from gaitwatch.schema.cameras import Address, CameraChange, CameraConfig, CameraStatus, StreamFacts
+from gaitwatch.schema.events import Event, EventFilter, Message, Review, StateChange
+from gaitwatch.schema.fields import Page
+from gaitwatch.schema.site import CalibrationReport, SiteStatus
+from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectReport
+from gaitwatch.schema.walks import Identification, Verification
+from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest
+
+PAGE = 1000
+RECONNECT_S = 2.0
+EVERY_EVENT = EventFilter()
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Client:
+    """Safe to share between threads. A refusal raises one of `gaitwatch.errors`, with the API's `code`.
+
+    A recording is a video, a zip of images, or a folder of them.
+    """
+
+    def __init__(self, server: str, key: str, ca_file: str | Path | None = None) -> None:
+        self._http = Transport(server, key, ca_file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def enrol(
+        self,
+        subject: str,
+        *recordings: str | Path,
+        kind: Input | None = None,
+        fps: float | None = None,
+        track: int | None = None,
+        progress: Progress | None = None,
+    ) -> Enrolment:
+        path = path_of("admin", "subjects", subject, "clips")
+        answer = self._http.upload(path, recordings, progress, input=kind, fps=fps, track=track)
+        return Enrolment.model_validate_json(answer)
+
+    def identify(
+        self,
+        recording: str | Path,
+        far: float | None = None,
+        top: int | None = None,
+        kind: Input | None = None,
+        fps: float | None = None,
+        progress: Progress | None = None,
+    ) -> Identification:
+        answer = self._http.upload("/identify", [recording], progress, far=far, top=top, input=kind, fps=fps)
+        return Identification.model_validate_json(answer)
+
+    def verify(
+        self,
+        subject: str,
+        recording: str | Path,
+        far: float | None = None,
+        kind: Input | None = None,
+        fps: float | None = None,
+        progress: Progress | None = None,
+    ) -> Verification:
+        answer = self._http.upload("/verify", [recording], progress, subject=subject, far=far, input=kind, fps=fps)
+        return Verification.model_validate_json(answer)
+
+    def subjects(self, search: str | None = None) -> Iterator[SubjectReport]:
+        return self._all(Page[SubjectReport], "/admin/subjects", search=search)
+
+    def subject(self, subject: str) -> SubjectReport:
+        return self._get(SubjectReport, "GET", path_of("admin", "subjects", subject))
+
+    def rename_subject(self, subject: str, name: str | None) -> SubjectReport:
+        return self._get(SubjectReport, "PATCH", path_of("admin", "subjects", subject), {"name": name})
+
+    def delete_subject(self, subject: str) -> None:
+        self._http.call("DELETE", path_of("admin", "subjects", subject))
+
+    def walks(self, subject: str) -> list[StoredWalk]:
+        return list(self._all(Page[StoredWalk], path_of("admin", "subjects", subject, "walks")))
+
+    def delete_walk(self, subject: str, walk: str) -> None:
+        self._http.call("DELETE", path_of("admin", "subjects", subject, "walks", walk))
+
+    def export_subject(self, subject: str) -> bytes:
+        """A zip of all that is held on them."""
+        return self._http.call("GET", path_of("admin", "subjects", subject, "export"))
+
+    def cameras(self) -> list[CameraStatus]:
+        return list(self._all(Page[CameraStatus], "/cameras"))
+
+    def add_camera(self, config: CameraConfig) -> CameraStatus:
+        return self._get(CameraStatus, "POST", "/admin/cameras", _body(config))
+
+    def change_camera(self, camera: str, change: CameraChange) -> CameraStatus:
+        return self._get(CameraStatus, "PATCH", path_of("admin", "cameras", camera), _body(change))
+
+    def remove_camera(self, camera: str) -> None:
+        self._http.call("DELETE", path_of("admin", "cameras", camera))
+
+    def try_camera(self, address: Address) -> StreamFacts:
+        return self._get(StreamFacts, "POST", "/admin/camera-tests", _body(address))
+
+    def snapshot(self, camera: str) -> bytes:
+        """A JPEG."""
+        return self._http.call("GET", path_of("cameras", camera, "snapshot"))
+
+    def events(self, wanted: EventFilter = EVERY_EVENT, newest_first: bool = False) -> Iterator[Event]:
+        return self._all(Page[Event], "/events", order="newest" if newest_first else "oldest", **_body(wanted))
+
+    def events_csv(self, wanted: EventFilter = EVERY_EVENT) -> Iterator[bytes]:
+        with self._http.stream("/events/export", **_body(wanted)) as answer:
+            yield from answer.iter_bytes()
+
+    def follow(
+        self, camera: str | None = None, subject: str | None = None, after: int | None = None
+    ) -> Iterator[Message]:
+        """Never ends. Once connected, it outlasts a restart of the service and misses no stored event."""
+        has_connected = False
+        while True:
+            try:
+                with self._http.stream("/events/stream", camera=camera, subject=subject, after=after) as answer:
+                    has_connected, after = True, int(answer.headers["x-after-event"])
+                    for sent in EventSource(answer).iter_sse():
+                        if sent.data:
+                            after = int(sent.id) if sent.event == "walk" else after
+                            yield (StateChange if sent.event == "camera" else Event).model_validate_json(sent.data)
+            except UnavailableError:
+                if not has_connected:
+                    raise
+            time.sleep(RECONNECT_S)
+
+    def review(self, event: int, review: Review) -> Event:
+        return self._get(Event, "PUT", path_of("events", event, "review"), {"review": review})
+
+    def keys(self) -> list[KeyReport]:
+        return list(self._all(Page[KeyReport], "/admin/keys"))
+
+    def create_key(self, name: str, role: Role) -> NewKey:
+        return self._get(NewKey, "POST", "/admin/keys", {"name": name, "role": role})
+
+    def revoke_key(self, name: str) -> None:
+        self._http.call("DELETE", path_of("admin", "keys", name))
+
+    def audit(self, subject: str | None = None, actor: str | None = None) -> Iterator[AuditEntry]:
+        """Newest first."""
+        return self._all(Page[AuditEntry], "/admin/audit", subject=subject, actor=actor)
+
+    def webhooks(self) -> list[WebhookReport]:
+        return list(self._all(Page[WebhookReport], "/admin/webhooks"))
+
+    def add_webhook(self, request: WebhookRequest) -> NewWebhook:
+        return self._get(NewWebhook, "POST", "/admin/webhooks", _body(request))
+
+    def remove_webhook(self, webhook: str) -> None:
+        self._http.call("DELETE", path_of("admin", "webhooks", webhook))
+
+    def status(self) -> SiteStatus:
+        return self._get(SiteStatus, "GET", "/status")
+
+    def set_paused(self, paused: bool) -> SiteStatus:
+        return self._get(SiteStatus, "PUT", "/admin/recognition", {"paused": paused})
+
+    def calibration(self) -> CalibrationReport:
+        return self._get(CalibrationReport, "GET", "/admin/calibration")
+
+    def _get(self, kind: type[Model], method: str, path: str, body: object = None) -> Model:
+        return kind.model_validate_json(self._http.call(method, path, body))
+
+    def _all(self, kind: type[Page[Model]], path: str, **query: Any) -> Iterator[Model]:
+        after = None
+        while True:
+            page = kind.model_validate_json(self._http.call("GET", path, after=after, limit=PAGE, **query))
+            yield from page.items
+            if (after := page.next) is None:
+                return
+
+
+def _body(form: BaseModel) -> dict[str, Any]:
+    return form.model_dump(mode="json", exclude_unset=True)

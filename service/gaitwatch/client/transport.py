@@ -1,0 +1,100 @@
+"""Requests and their errors."""
+
+import ssl
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from gaitwatch.client import clips
+from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
+from gaitwatch.schema.fields import Problem
+
+TIMEOUT = httpx.Timeout(60, connect=10)
+ANALYSIS_TIMEOUT = httpx.Timeout(60, connect=10, read=None)  # the service has its own limit
+KINDS = {401: ForbiddenError, 403: ForbiddenError, 404: NotFoundError, 409: ConflictError, 429: UnavailableError}
+
+Progress = Callable[[int, int], None]  # bytes sent, and in all
+Query = Mapping[str, Any]
+
+
+def path_of(*parts: object) -> str:
+    if {"", ".", ".."}.intersection(parts):
+        raise InputError("invalid_request", "An id cannot be empty, or dots alone.")
+    return "".join(f"/{quote(str(part), safe='')}" for part in parts)
+
+
+class Transport:
+    def __init__(self, server: str, key: str, ca_file: str | Path | None) -> None:
+        self._server = (server if "://" in server else f"http://{server}").rstrip("/")
+        # Loading the system's certificates takes longer than most requests, and plain HTTP needs none.
+        trust = ssl.create_default_context(cafile=ca_file) if ca_file else not self._server.startswith("http://")
+        with self._translated():
+            headers = {b"X-API-Key": key.strip().encode()}
+            self._http = httpx.Client(base_url=f"{self._server}/api/v1", headers=headers, timeout=TIMEOUT, verify=trust)
+
+    def call(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
+        with self._answer(self._http.build_request(method, path, json=body, params=_given(query))) as answer:
+            return answer.read()
+
+    def upload(self, path: str, recordings: Sequence[str | Path], progress: Progress | None, **query: Any) -> bytes:
+        with ExitStack() as stack:
+            files = [("file", (_label(each), stack.enter_context(clips.opened(Path(each))))) for each in recordings]
+            request = self._http.build_request(
+                "POST", path, files=files, params=_given(query), timeout=ANALYSIS_TIMEOUT
+            )
+            if progress and isinstance(request.stream, httpx.SyncByteStream):
+                request.stream = _Counted(request.stream, int(request.headers["content-length"]), progress)
+            return stack.enter_context(self._answer(request)).read()
+
+    @contextmanager
+    def stream(self, path: str, **query: Any) -> Iterator[httpx.Response]:
+        with self._answer(self._http.build_request("GET", path, params=_given(query))) as answer:
+            yield answer
+
+    def close(self) -> None:
+        self._http.close()
+
+    @contextmanager
+    def _answer(self, request: httpx.Request) -> Iterator[httpx.Response]:
+        with self._translated(), closing(self._http.send(request, stream=True)) as answer:
+            if answer.headers.get("content-type") == "application/problem+json":
+                problem = Problem.model_validate_json(answer.read())
+                kind = UnavailableError if answer.is_server_error else KINDS.get(answer.status_code, InputError)
+                raise kind(problem.code, problem.detail, problem.model_extra)
+            if not answer.is_success:
+                message = f"{self._server} answered {answer.status_code}. Is it a gaitwatch service?"
+                raise UnavailableError("no_service", message)
+            yield answer
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.LocalProtocolError:  # its message would quote the key
+            raise ForbiddenError("unauthorized", "The key holds characters that no key has.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            message = f"Cannot reach {self._server}: {error}. Is `gaitwatch serve` running?"
+            raise UnavailableError("no_service", message) from None
+
+
+class _Counted(httpx.SyncByteStream):
+    def __init__(self, body: httpx.SyncByteStream, total: int, progress: Progress) -> None:
+        self._body, self._total, self._progress = body, total, progress
+
+    def __iter__(self) -> Iterator[bytes]:
+        sent = 0
+        for chunk in self._body:
+            yield chunk
+            self._progress(sent := sent + len(chunk), self._total)
+
+
+def _given(query: Query) -> dict[str, Any]:
+    return {name: value for name, value in query.items() if value is not None}
+
+
+def _label(recording: str | Path) -> str:
+    return Path(recording).name.encode(errors="replace").decode() or "frames"

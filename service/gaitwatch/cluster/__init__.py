@@ -1,0 +1,1 @@
+"""Many machines: workers and API replicas that meet on NATS JetStream."""

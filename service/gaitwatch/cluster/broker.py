@@ -1,0 +1,147 @@
+"""The connection to NATS, with its stream and buckets. Every payload is sealed with the cluster key."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+from cryptography.exceptions import InvalidTag
+from nats.aio.client import Client
+from nats.errors import Error as NatsError
+from nats.js.api import RetentionPolicy
+from nats.js.errors import KeyWrongLastSequenceError, NotFoundError, ServiceUnavailableError
+
+from gaitwatch import wire
+from gaitwatch.cameras.crew import Order
+from gaitwatch.cluster.messages import WALKS
+from gaitwatch.errors import InputError, UnavailableError
+from gaitwatch.gait.signature import model_version
+from gaitwatch.settings import Settings
+from gaitwatch.storage.keyring import parse_key
+
+log = logging.getLogger(__name__)
+
+WALK_STREAM, ORDERS, CLAIMS = "GAITWATCH_WALKS", "gaitwatch_orders", "gaitwatch_claims"
+KEY_CHECK = "key-check"
+CLAIM_S = 6.0  # how long a claim lasts without being renewed
+TICK_S = 1.0
+TIMEOUT_S = 3.0
+FIRST_CONNECTION_S = 10.0
+WALK_KEPT_S = 24 * 3600.0  # if no replica takes it
+BROKER_ERRORS = (NatsError, TimeoutError, OSError)
+
+Value = TypeVar("Value")
+
+
+class Broker:
+    def __init__(self, settings: Settings) -> None:
+        assert settings.nats_url and settings.cluster_key
+        self._url = settings.nats_url.get_secret_value()
+        self._codec = parse_key(settings.cluster_key.get_secret_value(), "GAITWATCH_CLUSTER_KEY")
+        self.client = Client()
+        self.reconnected_at = 0.0  # Unix time
+        self._last_error: str | None = None
+        self._is_prepared = self._has_warned = False
+        self._orders: dict[str, Order | None] = {}
+        self._orders_read = 0  # up to this sequence number
+        self._reading = asyncio.Lock()
+
+    async def connect(self) -> None:
+        """Once connected, it comes back by itself for ever."""
+        self.jetstream = self.client.jetstream(timeout=TIMEOUT_S)
+        try:
+            async with asyncio.timeout(FIRST_CONNECTION_S):
+                await self.client.connect(
+                    self._url,
+                    error_cb=self._note_error,
+                    reconnected_cb=self._note_return,
+                    max_reconnect_attempts=-1,
+                    reconnect_time_wait=1,
+                    ping_interval=2,
+                    no_echo=True,
+                )
+            await self.prepare()
+        except ServiceUnavailableError:
+            raise UnavailableError("broker_unavailable", "NATS has no JetStream. Start it with --jetstream.") from None
+        except BROKER_ERRORS as error:
+            raise UnavailableError("broker_unavailable", f"NATS cannot be used: {self._last_error or error}") from None
+
+    async def prepare(self) -> None:
+        """Creates what is missing, after each connection, since a broker may come back empty."""
+        if self._is_prepared:
+            return
+        jetstream = self.jetstream
+        try:
+            await jetstream.stream_info(WALK_STREAM)
+        except NotFoundError:
+            queue = RetentionPolicy.WORK_QUEUE
+            await jetstream.add_stream(name=WALK_STREAM, subjects=[WALKS], retention=queue, max_age=WALK_KEPT_S)
+        for bucket, lifetime_s in ((ORDERS, None), (CLAIMS, CLAIM_S)):
+            try:
+                await jetstream.key_value(bucket)
+            except NotFoundError:
+                await jetstream.create_key_value(bucket=bucket, ttl=lifetime_s, direct=True)
+        self.order_book, self.claims = await jetstream.key_value(ORDERS), await jetstream.key_value(CLAIMS)
+        await self._check_key()
+        async with self._reading:
+            self._orders, self._orders_read, self._is_prepared = {}, 0, True
+
+    async def orders(self) -> dict[str, Order | None]:
+        """By key; None for one that cannot be read. Fetches only what is new since the last call."""
+        async with self._reading:
+            with suppress(NotFoundError):
+                while True:
+                    entry = await self.jetstream.get_msg(
+                        f"KV_{ORDERS}", self._orders_read + 1, f"$KV.{ORDERS}.camera.*", direct=True, next=True
+                    )
+                    key, self._orders_read = str(entry.subject).removeprefix(f"$KV.{ORDERS}."), entry.seq or 0
+                    self._orders.pop(key, None)
+                    if entry.data:
+                        self._orders[key] = self.open(entry.data, Order)
+            return dict(self._orders)
+
+    def seal(self, message: object) -> bytes:
+        return self._codec.seal(wire.pack(message), _place(type(message)))
+
+    def open(self, sealed: bytes, kind: type[Value]) -> Value | None:
+        try:
+            return wire.unpack(self._codec.open(sealed, _place(kind)), kind)
+        except (InvalidTag, ValueError, msgspec.DecodeError):
+            if not self._has_warned:
+                log.error("a message cannot be read: run the same version of gaitwatch on every machine")
+            self._has_warned = True
+            return None
+
+    async def tell(self, subject: str, message: object) -> None:
+        """For what is of no use later."""
+        if self.client.is_connected:
+            with suppress(*BROKER_ERRORS):
+                await self.client.publish(subject, self.seal(message))
+
+    async def close(self) -> None:
+        with suppress(*BROKER_ERRORS):
+            await self.client.close()
+
+    async def _check_key(self) -> None:
+        with suppress(KeyWrongLastSequenceError):
+            await self.order_book.create(KEY_CHECK, self._codec.seal(b"", KEY_CHECK))
+        try:
+            self._codec.open((await self.order_book.get(KEY_CHECK)).value or b"", KEY_CHECK)
+        except InvalidTag:
+            raise InputError("wrong_cluster_key", "GAITWATCH_CLUSTER_KEY is not the key of this cluster.") from None
+
+    async def _note_error(self, error: Exception) -> None:
+        if (text := str(error) or type(error).__name__) != self._last_error:
+            log.warning("trouble with the broker", extra={"error": text})
+        self._last_error = text
+
+    async def _note_return(self) -> None:
+        log.info("the broker is back")
+        self.reconnected_at, self._is_prepared, self._last_error = time.time(), False, None
+
+
+def _place(kind: type) -> str:
+    # Signatures of two population models cannot be compared, so machines with different ones must not mix.
+    return f"{kind.__name__} {model_version()}"

@@ -1,0 +1,139 @@
+"""A machine that runs cameras for a cluster. It has no gallery and no database, and sends no video on its own."""
+
+import asyncio
+import logging
+import math
+import random
+import socket
+import time
+import uuid
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from nats.aio.msg import Msg
+
+from gaitwatch.cameras.crew import Crew, Order
+from gaitwatch.cameras.messages import Command, Seen
+from gaitwatch.cluster.broker import BROKER_ERRORS, CLAIM_S, TICK_S, Broker
+from gaitwatch.cluster.claims import Claims, camera_key
+from gaitwatch.cluster.messages import LOOK, NEWS, PROBE, PROVISIONAL, Look, News, Passage, Reply, token
+from gaitwatch.cluster.sender import Finished, Sender
+from gaitwatch.errors import InputError
+from gaitwatch.schema.cameras import Address
+from gaitwatch.schema.events import StateChange
+from gaitwatch.settings import Settings
+
+log = logging.getLogger(__name__)
+
+CLAIMS_PER_TICK = 8  # leaves some for the other workers
+LAST_WALKS_S = 5.0
+
+
+class ClusterWorker:
+    def __init__(self, settings: Settings, make_crew: type[Crew] = Crew) -> None:
+        self._capacity, self._labels = settings.capacity, {label.strip() for label in settings.labels.split(",")}
+        self._broker = Broker(settings)
+        self._claims, self._sender = Claims(self._broker), Sender(self._broker)
+        self._crew = make_crew(settings.media_folder, self._on_walk, self._on_change)
+        self.name = f"{socket.gethostname()}-{self._claims.holder[:6]}"
+        self._running: dict[str, Order] = {}  # by key
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def run(self, on_ready: Callable[[], None]) -> None:
+        """Until cancelled."""
+        self._loop = asyncio.get_running_loop()
+        try:
+            await self._broker.connect()
+            await self._answer_requests()
+            self._spawn(self._sender.run())
+            on_ready()
+            while True:
+                if self._broker.client.is_connected:
+                    with suppress(*BROKER_ERRORS):  # the cameras go on meanwhile
+                        await self._tick()
+                await asyncio.sleep(TICK_S * random.uniform(0.8, 1))
+        finally:
+            await self._hand_over()
+
+    async def _tick(self) -> None:
+        await self._broker.prepare()
+        orders = await self._broker.orders()
+        wanted = {key: order for key, order in orders.items() if order and order.config.label in self._labels}
+        for key in self._claims.held.keys() - wanted.keys():
+            self._sender.settle(self._running.pop(key).config.id, 0)
+            await self._claims.release(key)
+        keys = [*self._claims.held, *await self._unclaimed(wanted)]
+        await asyncio.gather(*(self._hold(key, wanted[key]) for key in keys), return_exceptions=True)
+        await asyncio.to_thread(self._crew.assign, {order.config.id: order for order in self._running.values()})
+
+    async def _unclaimed(self, wanted: dict[str, Order]) -> list[str]:
+        room = min(self._capacity - len(self._claims.held), CLAIMS_PER_TICK)
+        # An outage ends every claim. Those who ran the cameras through it get the first chance.
+        if room <= 0 or time.time() < self._broker.reconnected_at + CLAIM_S / 2:
+            return []
+        free = list(wanted.keys() - self._claims.held.keys() - await self._claims.taken())
+        return random.sample(free, min(room, len(free)))
+
+    async def _hold(self, key: str, order: Order) -> None:
+        camera = order.config.id
+        health = self._crew.health([camera])[camera].model_copy(update={"worker": self.name})
+        rival = await self._claims.hold(key, health)
+        self._sender.settle(camera, rival.since if rival else math.inf)
+        if not rival:
+            self._running[key] = order
+        elif self._running.pop(key, None):
+            log.warning("another worker has taken over a camera", extra={"camera": camera})
+
+    async def _hand_over(self) -> None:
+        await asyncio.to_thread(self._crew.close)
+        deadline_s = time.monotonic() + LAST_WALKS_S
+        while self._sender.queue and time.monotonic() < deadline_s:
+            await asyncio.sleep(0.05)
+        if self._broker.client.is_connected:
+            await asyncio.gather(*map(self._claims.release, list(self._claims.held)))
+        await self._broker.close()
+
+    def _on_walk(self, camera: str, seen: Seen) -> None:
+        self._loop.call_soon_threadsafe(self._pass_on, Finished(Passage(camera, uuid.uuid4().hex, seen), time.time()))
+
+    def _pass_on(self, walk: Finished) -> None:
+        key = camera_key(walk.passage.camera)
+        is_certain = self._claims.is_certain(key, walk.at)
+        if walk.passage.seen.walk.final and key in self._claims.held:
+            self._sender.add(walk, is_certain)
+        elif is_certain:
+            self._spawn(self._broker.tell(PROVISIONAL, walk.passage))
+
+    def _on_change(self, change: StateChange) -> None:
+        if self._claims.is_certain(camera_key(change.camera), time.time()):
+            self._loop.call_soon_threadsafe(self._spawn, self._broker.tell(NEWS, News(change=change)))
+
+    async def _answer_requests(self) -> None:
+        async def on_look(request: Msg) -> None:
+            if look := self._broker.open(request.data, Look):
+                self._spawn(self._reply(request, lambda: self._look(look)))
+
+        async def on_probe(request: Msg) -> None:
+            if address := self._broker.open(request.data, Address):
+                self._spawn(self._reply(request, lambda: Reply(facts=self._crew.probe(address))))
+
+        await self._broker.client.subscribe(f"{LOOK}.{self._claims.holder}", cb=on_look)
+        for label in self._labels:
+            await self._broker.client.subscribe(f"{PROBE}.{token(label)}", queue="workers", cb=on_probe)
+
+    def _look(self, look: Look) -> Reply:
+        view = self._crew.look(look.camera, look.command)
+        fits = len(view.jpeg) < 0.9 * self._broker.client.max_payload
+        return Reply(view if fits else self._crew.look(look.camera, Command.LIVE_VIEW))
+
+    async def _reply(self, request: Msg, job: Callable[[], Reply]) -> None:
+        try:
+            reply = await asyncio.to_thread(job)
+        except InputError as error:
+            reply = Reply(refusal=(error.code, error.message))
+        await self._broker.tell(request.reply, reply)
+
+    def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := self._loop.create_task(job))
+        task.add_done_callback(self._tasks.discard)

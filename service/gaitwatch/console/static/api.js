@@ -1,0 +1,94 @@
+// Calls to the service. The key goes in a header, never in a URL, and is forgotten with the tab.
+const KEY = "gaitwatch key";
+const RECONNECT_MS = 2000;
+
+export const session = {
+  key: () => sessionStorage.getItem(KEY),
+  start: (key) => sessionStorage.setItem(KEY, key),
+  end() {
+    sessionStorage.removeItem(KEY);
+    dispatchEvent(new Event("signed-out"));
+  },
+};
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// A template tag: path`/cameras/${id}` keeps any id in one part of the path.
+export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+
+function address(route, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return `api/v1${route}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+}
+
+// Headers hold bytes, and the service reads a key as UTF-8.
+const keyHeader = () => String.fromCharCode(...new TextEncoder().encode(session.key() ?? ""));
+
+function refusal(status, problem) {
+  if (status === 401) session.end();
+  const fallback = status ? `The service answered ${status}.` : "The service cannot be reached.";
+  return Object.assign(new Error(problem?.detail ?? fallback), { status, problem });
+}
+
+async function request(method, route, { query, body, signal } = {}) {
+  const headers = { "X-API-Key": keyHeader(), ...(body && { "Content-Type": "application/json" }) };
+  const answer = await fetch(address(route, query), { method, headers, signal, body: body && JSON.stringify(body) })
+    .catch(() => Promise.reject(refusal(0)));
+  if (!answer.ok) throw refusal(answer.status, await answer.json().catch(() => null));
+  return answer;
+}
+
+export const get = async (route, query) => (await request("GET", route, { query })).json();
+export const getBlob = async (route, query) => (await request("GET", route, { query })).blob();
+
+export async function send(method, route, body) {
+  const answer = await request(method, route, { body });
+  return answer.status === 204 ? null : answer.json();
+}
+
+export async function download(route, query, name) {
+  const href = URL.createObjectURL(await getBlob(route, query));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// fetch cannot report an upload's progress.
+export function upload(route, file, query, onProgress) {
+  return new Promise((resolve, reject) => {
+    const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    const form = new FormData();
+    form.append("file", file);
+    sending.open("POST", address(route, query));
+    sending.setRequestHeader("X-API-Key", keyHeader());
+    sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    sending.onloadend = () => {
+      const { status, response } = sending;
+      status >= 200 && status < 300 ? resolve(response) : reject(refusal(status, response));
+    };
+    sending.send(form);
+  });
+}
+
+// EventSource cannot send a header. This resumes by itself until the signal aborts it.
+export async function follow(onMessage, signal) {
+  let after;
+  while (!signal.aborted) {
+    try {
+      const answer = await request("GET", "/events/stream", { query: { after }, signal });
+      const reader = answer.body.pipeThrough(new TextDecoderStream()).getReader();
+      after = answer.headers.get("X-After-Event");
+      for (let chunk, rest = ""; !(chunk = await reader.read()).done; ) {
+        const lines = (rest + chunk.value).split("\n");
+        rest = lines.pop();
+        for (const line of lines.filter((each) => each.startsWith("data:"))) {
+          const message = JSON.parse(line.slice("data:".length));
+          after = message.id ?? after;
+          onMessage(message);
+        }
+      }
+    } catch {
+      // The page's other requests say that the service is away.
+    }
+    await sleep(RECONNECT_MS);
+  }
+}

@@ -1,0 +1,86 @@
+import { get, path } from "../api.js";
+import { percent, words } from "../format.js";
+import { useLoad } from "../hooks.js";
+import { FarField, Field } from "../parts/controls.js";
+import { Empty, Heading, Loaded, Table } from "../parts/states.js";
+import { html, useState } from "../view.js";
+
+const TASKS = { identify: "Identify and cameras", verify: "Verify" };
+const PLOT = { width: 440, height: 260, left: 58, right: 24, top: 12, bottom: 46 };
+
+const share = (misses) => (misses == null ? "unknown" : percent(misses));
+
+export function Calibration() {
+  const state = useLoad(() => get("/admin/calibration"));
+  const empty = html`<${Empty} title="Nothing to measure yet">
+    <p><a href="#/subjects">Enrol people</a> with two or more walks each.</p>
+  <//>`;
+  return html`<${Heading} title="Calibration" />
+    <${Loaded} state=${state}>${(report) => (report.curve.length ? html`<${Report} report=${report} />` : empty)}<//>`;
+}
+
+function Report({ report }) {
+  const distinct = (field) => [...new Set(report.curve.map((point) => point[field]))];
+  const [view, setView] = useState(distinct("view")[0]);
+  const [far, setFar] = useState(0.01);
+  const points = report.curve.filter((point) => point.view === view);
+  const columns = {
+    Task: ({ task }) => TASKS[task],
+    "False-accept rate": (point) => percent(point.far),
+    Threshold: ({ threshold, basis }) => `${threshold.toFixed(2)} (${basis})`,
+    Misses: ({ misses }) => share(misses),
+  };
+  const link = (id) => html`<a href=${path`#/subjects/${id}`}>${id}</a>`;
+  const pairs = { Subject: (pair) => link(pair.subjects[0]), "Looks like": (pair) => link(pair.subjects[1]) };
+
+  return html`<div class="columns">
+      <section class="card stack">
+        <h2>What a false-accept rate costs</h2>
+        <div class="row">
+          <${FarField} rates=${distinct("far")} onChange=${(event) => setFar(Number(event.target.value))} />
+          <${Field} label="View" options=${distinct("view").map((each) => [each, words(each)])}
+            onChange=${(event) => setView(event.target.value)} />
+        </div>
+        <div class="row figures" role="status">${points.filter((point) => point.far === far).map((point) => html`
+          <p><strong>${share(point.misses)}</strong><small>of walks missed: ${TASKS[point.task].toLowerCase()}</small></p>`)}
+        </div>
+        <p class="muted">
+          Misses are counted between each subject's own enrolled walks, which takes two of one view. Another day or
+          camera gives more. With ${report.people} enrolled, the lowest supported rate is ${percent(report.lowest_far)}.
+        </p>
+      </section>
+      <section class="card stack"><h2>This site's curve</h2><${Curve} points=${points} chosen=${far} /></section>
+    </div>
+    <${Table} label="Operating points" columns=${columns} rows=${points} id=${(point) => point.task + point.far} />
+    <h2>Easily confused</h2>
+    ${report.easily_confused.length
+      ? html`<${Table} label="Easily confused" columns=${pairs} rows=${report.easily_confused} id=${JSON.stringify} />`
+      : html`<p class="muted">No two subjects would pass as each other.</p>`}`;
+}
+
+function Curve({ points, chosen }) {
+  const { width, height, left, right, top, bottom } = PLOT;
+  const rates = [...new Set(points.map((point) => point.far))];
+  const [low, high] = [Math.min(...rates), Math.max(...rates)].map(Math.log);
+  const most = Math.ceil(5 * Math.max(...points.map((point) => point.misses ?? 0), 0.01)) / 5;
+  const x = (far) => left + ((width - left - right) * (Math.log(far) - low)) / (high - low);
+  const y = (misses) => height - bottom - ((height - top - bottom) * misses) / most;
+  const line = (task) => points.filter((point) => point.task === task && point.misses != null);
+
+  return html`<svg class="plot" viewBox=${`0 0 ${width} ${height}`} role="img"
+      aria-label="Misses against the false-accept rate. The table below has the figures.">
+    ${[0, 1, 2, 3, 4].map((step) => (step * most) / 4).map((misses) => html`
+      <line class="grid" x1=${left} x2=${width - right} y1=${y(misses)} y2=${y(misses)} />
+      <text x=${left - 8} y=${y(misses) + 4} text-anchor="end">${percent(misses)}</text>`)}
+    ${rates.map((far) => html`<text x=${x(far)} y=${height - bottom + 18} text-anchor="middle">${percent(far)}</text>`)}
+    <text x=${(left + width - right) / 2} y=${height - 4} text-anchor="middle">False-accept rate</text>
+    <text transform=${`translate(10 ${(top + height - bottom) / 2}) rotate(-90)`} text-anchor="middle">Misses</text>
+    <line class="chosen" x1=${x(chosen)} x2=${x(chosen)} y1=${top} y2=${height - bottom} />
+    ${Object.entries(TASKS).map(([task, name], row) => html`<g class=${task}>
+      <polyline points=${line(task).map((point) => [x(point.far), y(point.misses)]).join(" ")} />
+      ${line(task).map((point) => html`<circle cx=${x(point.far)} cy=${y(point.misses)} r="3.5" />`)}
+      <polyline points=${[width - 190, top + 14 + 18 * row, width - 166, top + 14 + 18 * row].join(" ")} />
+      <text x=${width - 160} y=${top + 18 + 18 * row}>${name}</text>
+    </g>`)}
+  </svg>`;
+}

@@ -1,0 +1,88 @@
+import { upload } from "../api.js";
+import { count, percent, seconds, who, words } from "../format.js";
+import { useAction, useObjectUrl } from "../hooks.js";
+import { DropZone, FarField, Field, valuesOf } from "../parts/controls.js";
+import { InputFields } from "../parts/input.js";
+import { Badge, Failure, Heading, Progress, toneOf } from "../parts/states.js";
+import { EnrolledGait, Gait, Score } from "../parts/walk.js";
+import { html, useRef, useState } from "../view.js";
+
+const CANDIDATES = 3;
+const TASKS = [["identify", "Identify: who is it?"], ["verify", "Verify: is it this subject?"]];
+
+export function CheckClip({ status }) {
+  const tasks = TASKS.slice(status.verify_only ? 1 : 0);
+  const [task, setTask] = useState(tasks[0][0]);
+  const [input, setInput] = useState({});
+  const [sent, setSent] = useState(0);
+  const form = useRef();
+  const action = useAction(async ([file]) => {
+    if (!form.current.reportValidity()) return null;
+    const query = { ...valuesOf(form.current), ...input, top: CANDIDATES, previews: true };
+    setSent(0);
+    return { file, ...(await upload(`/${task}`, file, query, setSent)) };
+  });
+  const { result } = action;
+
+  return html`<${Heading} title="Check a clip" />
+    <div class="card stack">
+      <form ref=${form} class="row ends" onSubmit=${(event) => event.preventDefault()}>
+        <${Field} label="Task" options=${tasks} onChange=${(event) => setTask(event.target.value)} />
+        ${task === "verify" && html`<${Field} label="Subject's id" name="subject" required />`}
+        <${FarField} />
+        ${result && html`<button type="button" onClick=${() => action.run([result.file])}>Check it again</button>`}
+      </form>
+      <${DropZone} label="Drop a clip from a fixed camera" onFiles=${action.run} />
+      <${InputFields} value=${input} onChange=${setInput} />
+      ${action.busy && html`<${Progress} sent=${sent} />`}
+      <${Failure} error=${action.error} />
+    </div>
+    ${result && html`<${Result} result=${result} />`}`;
+}
+
+function Result({ result }) {
+  const { file, walks, skipped, verified } = result;
+  const [video, player] = [useObjectUrl(file), useRef()];
+  const [duration, setDuration] = useState(0);
+  const stretches = [...walks, ...skipped];
+  const end = Math.max(duration, ...stretches.map((each) => each.end_s), 0.1);
+  const tracks = [...new Set(stretches.map((each) => each.track))];
+  const label = (each) => (each.decision ? who(each) : words(each.reason));
+  const place = (each) => ({ left: `${(100 * each.start_s) / end}%`, width: `${(100 * (each.end_s - each.start_s)) / end}%` });
+  const summary = verified == null ? count(walks.length, "walk") : verified ? "Verified" : "Not verified";
+  const loaded = ({ target }) => setDuration(Number.isFinite(target.duration) ? target.duration : 0);
+
+  return html`<section class="card stack">
+      <h2 role="status">${summary} in ${file.name}</h2>
+      <video ref=${player} src=${video} controls muted hidden=${!duration} onLoadedMetadata=${loaded} />
+      <div class="timeline" role="group" aria-label="Timeline">
+        ${tracks.map((track) => html`<div class="lane">
+          ${stretches.filter((each) => each.track === track).map((each) => html`
+            <button class=${each.decision ? toneOf(each.decision) : "skipped"} style=${place(each)}
+              title=${`${label(each)}, from ${seconds(each.start_s)}`}
+              onClick=${() => (player.current.currentTime = each.start_s)}>${label(each)}</button>`)}
+        </div>`)}
+        <div class="row apart"><small>0 s</small><small>${seconds(end)}</small></div>
+      </div>
+      ${skipped.map((each) => html`<p class="note warn">
+        Skipped ${seconds(each.start_s)} to ${seconds(each.end_s)}. ${each.advice}
+      </p>`)}
+    </section>
+    ${walks.map((walk) => html`<${Walk} walk=${walk} />`)}`;
+}
+
+const Walk = ({ walk }) => html`<section class="card stack">
+  <div class="row">
+    <h2>${seconds(walk.start_s)} to ${seconds(walk.end_s)}${walk.subject && `: ${who(walk)}`}</h2>
+    <${Badge} value=${walk.decision} />
+  </div>
+  <p class="muted">${walk.advice ?? `Up to ${percent(walk.far)} of strangers would match too. Treat it as a lead.`}</p>
+  <div class="gaits">
+    <div class="probe"><${Gait} preview=${walk.preview}>
+      <strong>This walk</strong><small>${count(walk.cycles, "cycle")}, quality ${percent(walk.quality)}</small>
+    <//></div>
+    ${walk.candidates.map(({ subject, score }) => html`<${EnrolledGait} subject=${subject} walk=${walk}>
+      <strong>${subject}</strong><${Score} score=${score} threshold=${walk.threshold} />
+    <//>`)}
+  </div>
+</section>`;

@@ -1,0 +1,76 @@
+// Enrolment from clips: each file gets its own progress and its own outcome.
+import { path, upload } from "../api.js";
+import { count, seconds } from "../format.js";
+import { useObjectUrl } from "../hooks.js";
+import { html, useEffect, useRef, useState } from "../view.js";
+import { DropZone } from "./controls.js";
+import { Failure, Progress } from "./states.js";
+import { Gait } from "./walk.js";
+import { InputFields } from "./input.js";
+
+export function EnrolClips({ subject, onEnrolled }) {
+  const [jobs, setJobs] = useState([]);
+  const [input, setInput] = useState({});
+  const queue = useRef(Promise.resolve());
+
+  function enrol(job, track) {
+    const update = (state) => setJobs((all) => all.map((each) => (each.job === job ? { job, ...state } : each)));
+    const route = path`/admin/subjects/${subject}/clips`;
+    update({ sent: 0 });
+    queue.current = queue.current
+      .then(() => upload(route, job.file, { ...job.input, track }, (sent) => update({ sent })))
+      .then((result) => update({ result }), (error) => update({ error }))
+      .then(onEnrolled);
+  }
+
+  function add(files) {
+    const added = files.map((file) => ({ file, input }));
+    setJobs((all) => [...all, ...added.map((job) => ({ job, sent: 0 }))]);
+    added.forEach((job) => enrol(job));
+  }
+
+  return html`<div class="stack">
+    <${DropZone} label="Drop clips of this person walking" multiple onFiles=${add} />
+    <${InputFields} value=${input} onChange=${setInput} />
+    ${jobs.map(({ job, sent, result, error }) => html`<div class="job stack tight" aria-live="polite">
+      <strong>${job.file.name}</strong>
+      ${sent != null && html`<${Progress} sent=${sent} />`}
+      ${result && html`<${Outcome} result=${result} />`}
+      ${error?.problem?.walkers
+        ? html`<${WalkerChoice} file=${job.file} walkers=${error.problem.walkers} onPick=${(track) => enrol(job, track)} />`
+        : html`<${Failure} error=${error} />`}
+    </div>`)}
+  </div>`;
+}
+
+export function Outcome({ result }) {
+  const added = result.walks.filter((walk) => !walk.duplicate).length;
+  return html`<p class="note good">${added ? `Enrolled ${count(added, "walk")}.` : "This was enrolled before."}</p>
+    ${result.warnings.map((warning) => html`<p class="note warn">${warning.advice}</p>`)}
+    ${result.skipped.map((each) => html`<small>Skipped ${seconds(each.start_s)} to ${seconds(each.end_s)}: ${each.advice}</small>`)}`;
+}
+
+function WalkerChoice({ file, walkers, onPick }) {
+  const video = useObjectUrl(file);
+  return html`<p class="note warn">Several people are in view. Which one is the subject?</p>
+    <div class="gaits">${walkers.map((walk, index) => html`<div class="stack tight">
+      ${video && html`<${Still} video=${video} box=${walk.boxes[walk.boxes.length >> 1]} />`}
+      <${Gait} preview=${walk.preview}>${seconds(walk.start_s)} to ${seconds(walk.end_s)}<//>
+      <button onClick=${() => onPick(walk.track)}>Enrol walker ${index + 1}</button>
+    </div>`)}</div>`;
+}
+
+// The walker as filmed, cut from the file on this computer. It stays hidden if the browser lacks the codec.
+function Still({ video, box }) {
+  const canvas = useRef();
+  useEffect(() => {
+    const player = Object.assign(document.createElement("video"), { src: video, muted: true, currentTime: box.t });
+    player.onseeked = () => {
+      const [side, size] = [1.2 * box.h, canvas.current?.width];
+      const corner = [box.x + (box.w - side) / 2, box.y + (box.h - side) / 2];
+      canvas.current?.getContext("2d").drawImage(player, ...corner, side, side, 0, 0, size, size);
+      canvas.current?.removeAttribute("hidden");
+    };
+  }, [video]);
+  return html`<canvas ref=${canvas} class="still" width="144" height="144" role="img" aria-label="The walker" hidden />`;
+}

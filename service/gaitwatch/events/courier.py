@@ -1,0 +1,96 @@
+"""Carries events from the outbox to one consumer, on a thread of its own, so that it can delay nobody else."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Protocol
+
+from gaitwatch import metrics
+from gaitwatch.errors import NotFoundError
+from gaitwatch.events.feed import Feed
+from gaitwatch.schema.events import Event
+from gaitwatch.storage.outbox import Outbox
+
+log = logging.getLogger(__name__)
+
+IDLE_S = 1.0
+FIRST_RETRY_S, LAST_RETRY_S = 0.25, 8.0
+
+
+class UndeliveredError(Exception):
+    """The message is fit for users: it holds no address or secret."""
+
+
+class RefusedError(UndeliveredError):
+    """The consumer is there, and did not take this event."""
+
+
+class Consumer(Protocol):
+    def tend(self) -> None:
+        """Whatever must be kept up between events."""
+
+    def send(self, event: Event) -> None: ...
+
+    def note_error(self, error: str | None) -> None: ...
+
+    def close(self) -> None:
+        """It may be tended again afterwards."""
+
+
+class Courier(threading.Thread):
+    def __init__(
+        self, destination: str, consumer: Consumer, outbox: Outbox, feed: Feed, on_duty: Callable[[], bool]
+    ) -> None:
+        super().__init__(name=f"courier {destination}", daemon=True)
+        self.stirred, self._stopping = threading.Event(), threading.Event()
+        self._destination, self._consumer, self._outbox, self._feed = destination, consumer, outbox, feed
+        self._on_duty = on_duty
+
+    def run(self) -> None:
+        retry_s = 0.0
+        while not self._stopping.wait(retry_s):
+            self.stirred.clear()
+            try:
+                is_idle = not self._take_turn()
+            except Exception as error:  # the database may be away too
+                if not retry_s:
+                    log.warning("delivery failed", extra={"destination": self._destination, "error": repr(error)})
+                retry_s = min(max(2 * retry_s, FIRST_RETRY_S), LAST_RETRY_S)
+                continue
+            retry_s = 0.0
+            if is_idle:
+                self.stirred.wait(IDLE_S)
+        self._consumer.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.stirred.set()
+
+    def _take_turn(self) -> bool:
+        if not self._on_duty():
+            self._consumer.close()
+            return False
+        self._consumer.tend()
+        if (event_id := self._outbox.next_for(self._destination)) is None:
+            return False
+        try:
+            stored = self._feed.store.get(event_id)
+        except NotFoundError:
+            return True
+        (event,) = self._feed.named([stored])
+        if event.decision is stored.decision:  # or its subject has just been deleted, and the event with them
+            self._deliver(event_id, event)
+        return True
+
+    def _deliver(self, event_id: int, event: Event) -> None:
+        try:
+            self._consumer.send(event)
+        except UndeliveredError as error:
+            metrics.DELIVERIES.labels(self._destination, "failed").inc()
+            self._consumer.note_error(str(error))
+            if isinstance(error, RefusedError):
+                self._outbox.postpone(self._destination, event_id)
+            raise
+        metrics.DELIVERIES.labels(self._destination, "delivered").inc()
+        self._outbox.settle(self._destination, event_id)
+        self._consumer.note_error(None)

@@ -1,0 +1,128 @@
+"""Cameras' settings and status."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote
+
+from pydantic import BaseModel, Field, model_validator
+
+from gaitwatch.gait.reasons import Reason
+from gaitwatch.schema.fields import DEFAULT_FAR, Far, Form, Name
+
+DEFAULT_LABEL = "default"
+# Everything up to the last @ is the login, since people paste passwords with @ : / # as they are.
+LOGIN = re.compile(r"(?P<scheme>[A-Za-z]+://)(?P<username>[^:/]*)(?::(?P<password>.*))?@(?P<rest>[^@]*)", re.DOTALL)
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Polygon = Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)]
+Label = Annotated[str, Field(pattern=r"^[^\x00-\x20,]{1,100}$", description="In a cluster: which workers may run it.")]
+Transport = Literal["tcp", "udp"]
+State = Literal["connecting", "online", "offline", "paused"]
+
+
+class Address(Form):
+    url: str = Field(max_length=2000, description="rtsp(s)://, http(s):// for MJPEG, or a file in the media folder.")
+    username: str | None = Field(None, max_length=100)
+    password: str | None = Field(None, max_length=100, repr=False)
+    transport: Transport = "tcp"
+    label: Label = DEFAULT_LABEL
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_login_out_of_url(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not isinstance(values.get("url"), str):
+            return values
+        values = values | {"url": values["url"].strip()}
+        if login := LOGIN.fullmatch(values["url"]):
+            if re.match(r"\d+/", login["password"] or ""):
+                raise ValueError("the URL reads two ways: give the password separately, or write @ in a path as %40")
+            given = {part: unquote(login[part]) for part in ("username", "password") if login[part]}
+            return values | given | {"url": login["scheme"] + login["rest"]}
+        return values
+
+
+class CameraConfig(Address):
+    id: Name
+    far: Far = DEFAULT_FAR
+    paused: bool = False
+    loop: bool = Field(False, description="Replay a file for ever, instead of once.")
+    watch: list[Polygon] = Field([], max_length=20, description="Corners are fractions of the width and height.")
+    ignore: list[Polygon] = Field([], max_length=20)
+
+
+class CameraChange(Form):
+    """Only the fields that are sent change."""
+
+    url: str | None = None
+    username: str | None = None
+    password: str | None = Field(None, repr=False)
+    transport: Transport | None = None
+    label: Label | None = None
+    far: Far | None = None
+    paused: bool | None = None
+    loop: bool | None = None
+    watch: list[Polygon] | None = None
+    ignore: list[Polygon] | None = None
+
+
+class StreamFacts(BaseModel):
+    codec: str
+    width: int
+    height: int
+    fps: float
+
+
+class CameraWarning(BaseModel):
+    code: str
+    advice: str
+
+
+class CameraHealth(BaseModel):
+    """Counts are since the camera was last started or changed."""
+
+    state: State
+    error: str | None = Field(None, description="Why the camera is offline now.")
+    last_error: str | None = None
+    worker: str | None = Field(None, description="In a cluster: the worker that runs it.")
+    fps: float = 0
+    lag_s: float = 0
+    dropped_frames: int = Field(0, description="Damaged, or skipped under overload with someone in view.")
+    idle_frames_shed: int = Field(0, description="Skipped under overload with nobody in view.")
+    reconnects: int = 0
+    last_frame_at: datetime | None = None
+    last_walk_at: datetime | None = None
+    people: int = 0
+    walks: int = 0
+    skipped: dict[Reason, int] = {}
+    false_matches_per_day: float = Field(0, description="Expected at this FAR and traffic, if all were strangers.")
+    warnings: list[CameraWarning] = []
+
+
+class CameraStatus(CameraHealth):
+    id: str
+    url: str
+    username: str | None
+    transport: Transport
+    label: str
+    far: float
+    paused: bool = Field(description="This camera's own switch. A paused site stops it too.")
+    loop: bool
+    watch: list[Polygon]
+    ignore: list[Polygon]
+
+
+class LiveFigure(BaseModel):
+    track: int
+    box: tuple[int, int, int, int]
+    outline: list[list[tuple[int, int]]]
+    cycles: float = Field(description="Roughly how many the present walk has lasted.")
+    flaw: Reason | None
+
+
+class LivePicture(BaseModel):
+    """Coordinates are pixels of the whole frame, whose `size` may be larger than the picture's."""
+
+    picture: str = Field(description="A JPEG, as a data URL.")
+    size: tuple[int, int]
+    figures: list[LiveFigure]

@@ -1,0 +1,50 @@
+"""What cameras have seen."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from gaitwatch.recognition.decision import Verdict
+from gaitwatch.schema.cameras import State
+from gaitwatch.schema.fields import Form, Name, Serial, SubjectId
+from gaitwatch.schema.walks import DecidedWalk
+
+Review = Literal["confirmed", "rejected"]
+
+
+class Event(DecidedWalk):
+    id: int | None = Field(None, description="Null on a provisional result, which is not stored.")
+    camera: str
+    time: datetime = Field(description="When the walk began, in UTC.")
+    final: bool
+    review: Review | None = Field(None, description="What an operator made of a match.")
+
+
+class StateChange(BaseModel):
+    camera: str
+    time: datetime
+    state: State
+    error: str | None
+
+
+Message = Event | StateChange
+
+
+class EventFilter(BaseModel):
+    camera: Name | None = None
+    subject: SubjectId | None = None
+    decision: Verdict | None = None
+    review: Review | Literal["pending"] | None = Field(None, description="`pending`: matches not yet reviewed.")
+    since: datetime | None = Field(None, description="UTC, unless it states an offset.")
+    until: datetime | None = None
+
+
+class EventQuery(EventFilter):
+    order: Literal["oldest", "newest"] = "oldest"
+    after: Serial | None = Field(None, description="Continue after this id, in the chosen order.")
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class ReviewForm(Form):
+    review: Review

@@ -1,0 +1,84 @@
+"""Enrolled people, their walks, and walks captured for enrolment."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from gaitwatch.gait.views import View
+from gaitwatch.schema.fields import Form, Name, SubjectId, Text
+from gaitwatch.schema.walks import PREVIEW, SkippedReport, WalkReport
+
+GOOD_WALKS = 4
+MAX_CAPTURED_WALKS = 20
+
+
+class SubjectReport(BaseModel):
+    id: str
+    name: str | None
+    created_at: datetime
+    walk_count: int
+    views: dict[View, int] = Field(description="How many walks show each view.")
+    advice: str | None = Field(description="What to record next.")
+
+
+class SubjectChange(Form):
+    name: Text | None
+
+
+class StoredWalk(BaseModel):
+    id: str
+    created_at: datetime
+    cycles: int
+    quality: float
+    view: View
+    view_deg: float
+    source_sha256: str | None = Field(description="Of the uploaded file; null for a walk from a camera.")
+    preview: str = Field(description=PREVIEW)
+
+
+class EnrolledWalk(WalkReport):
+    file: str
+    duplicate: bool = Field(description="Stored before, and not counted again.")
+
+
+class SkippedInFile(SkippedReport):
+    file: str
+
+
+class EnrolmentWarning(BaseModel):
+    code: Literal["matches_another_subject", "unlike_other_walks"]
+    file: str
+    start_s: float
+    subject: str | None = None
+    advice: str
+
+
+class Enrolment(SubjectReport):
+    walks: list[EnrolledWalk]
+    skipped: list[SkippedInFile]
+    warnings: list[EnrolmentWarning]
+
+
+class CaptureRequest(Form):
+    subject: SubjectId
+    camera: Name
+    walks: int = Field(GOOD_WALKS, ge=1, le=MAX_CAPTURED_WALKS, description="How many walks to collect.")
+
+
+class CapturedWalk(WalkReport):
+    number: int
+    time: datetime
+
+
+class CaptureReport(BaseModel):
+    id: str
+    subject: str
+    camera: str
+    wanted: int
+    expires_at: datetime
+    walks: list[CapturedWalk]
+
+
+class Confirmation(Form):
+    walks: list[int] = Field(min_length=1, max_length=MAX_CAPTURED_WALKS, description="The subject's own, by number.")

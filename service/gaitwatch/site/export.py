@@ -1,0 +1,66 @@
+"""All that a site holds on one subject, as a zip."""
+
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+
+from gaitwatch.gait import archive
+from gaitwatch.gait.preview import preview
+from gaitwatch.schema.events import EventFilter
+from gaitwatch.schema.fields import data_url, moment
+from gaitwatch.schema.subjects import StoredWalk
+from gaitwatch.site.enrolment import describe
+from gaitwatch.site.site import Site
+from gaitwatch.storage.subjects import Subject, WalkRecord
+
+CONTENTS = """\
+subject.json           the id, name and date of enrolment
+walks.jsonl            the enrolled walks, one a line
+walks/*/preview.png    a walk's energy image, then one cycle of its outlines
+walks/*/outlines.npz   its outlines, boxes and times, as NumPy arrays
+walks/*/signature.npy  the features computed from them, one row a cycle
+events.jsonl           the times at which a camera matched the subject
+events/*.png           the outlines that were matched
+audit.jsonl            who enrolled, searched for, changed or exported the subject
+"""
+
+
+def stored_walk(record: WalkRecord) -> StoredWalk:
+    walk, signature = archive.unpack(record.outlines), record.signature
+    return StoredWalk(
+        id=record.key,
+        created_at=moment(record.created_at),
+        cycles=signature.cycles,
+        quality=round(walk.quality, 2),
+        view=signature.view,
+        view_deg=round(signature.view_deg),
+        source_sha256=record.source_sha256,
+        preview=data_url(preview(walk)),
+    )
+
+
+def export(site: Site, subject: Subject, file: IO[bytes], actor: str) -> None:
+    site.audit.record(actor, "subject.export", subject.key)
+    roster = site.gallery.current()
+    with ZipFile(file, "w", ZIP_DEFLATED) as package:
+        package.writestr("README.txt", CONTENTS)
+        package.writestr("subject.json", describe(subject, roster).model_dump_json(indent=2))
+        walks = []
+        for record in site.gallery.store.walks_of(subject):
+            walks.append(stored_walk(record).model_dump_json(exclude={"preview"}) + "\n")
+            package.writestr(f"walks/{record.key}/preview.png", preview(archive.unpack(record.outlines)))
+            package.writestr(f"walks/{record.key}/outlines.npz", record.outlines)
+            with package.open(f"walks/{record.key}/signature.npy", "w") as member:
+                np.save(member, record.signature.rows)
+        package.writestr("walks.jsonl", "".join(walks))
+        events = []
+        for page in [] if subject.calibration_only else site.events.pages(EventFilter(subject=subject.id)):
+            for event in page:
+                # The other candidates are other people's data.
+                events.append(event.named(roster.identities).model_dump_json(exclude={"candidates"}) + "\n")
+                if event.id and (image := site.events.preview(event.id)):
+                    package.writestr(f"events/{event.id}.png", image)
+        package.writestr("events.jsonl", "".join(events))
+        entries = reversed(site.audit.newest(None, None, subject_key=subject.key))
+        package.writestr("audit.jsonl", "".join(entry.model_dump_json() + "\n" for entry in entries))

@@ -1,0 +1,60 @@
+"""Decides on cameras' walks as they arrive, and keeps one name off two people at once."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gaitwatch.cameras.messages import Seen
+from gaitwatch.recognition.decision import Decision
+from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.schema.events import Event
+from gaitwatch.schema.fields import moment
+from gaitwatch.site.gallery import Gallery
+from gaitwatch.storage.events import OVERLAP_S, EventStore
+
+EVENT_CANDIDATES = 5
+LIVE_CLAIM_S = 2.0  # someone with a provisional match is taken to stay in view until their next cycle
+
+
+class LiveMatcher:
+    def __init__(self, gallery: Gallery, events: EventStore) -> None:
+        self._gallery, self._events = gallery, events
+        self._provisional: dict[str, list[Event]] = defaultdict(list)  # each track's latest match, by camera
+        self._noting = threading.Lock()
+
+    def decide(self, camera: CameraConfig, walk_id: str, seen: Seen) -> Event | None:
+        """A final walk is stored too. None if it was stored before."""
+        walk, recogniser = seen.walk, self._gallery.current().recogniser
+        decision = recogniser.identify(walk.signature, camera.far, EVENT_CANDIDATES, provisional=not walk.final)
+
+        def report(decision: Decision) -> Event:
+            return Event.decided(walk, decision, camera=camera.id, time=moment(seen.began_at), final=walk.final)
+
+        def settle(stored: Iterable[Event]) -> Event:
+            rivals = (*stored, *self._provisional[camera.id])
+            return report(decision.yielded()) if any(_outranks(rival, event) for rival in rivals) else event
+
+        event = report(decision)
+        if walk.final:
+            return self._events.add(walk_id, event, walk.preview, settle)
+        return settle(self._events.rivals(event)) if event.subject else event
+
+    def note(self, event: Event) -> None:
+        """Of any replica's decision."""
+        since = _span(event)[1] - OVERLAP_S
+        with self._noting:
+            held = self._provisional[event.camera]
+            others = [each for each in held if each.track != event.track and _span(each)[1] > since]
+            self._provisional[event.camera] = [*others, event] if event.subject and not event.final else others
+
+
+def _span(event: Event) -> tuple[float, float]:
+    began_at = event.time.timestamp()
+    return began_at, began_at + event.end_s - event.start_s + (0 if event.final else LIVE_CLAIM_S)
+
+
+def _outranks(held: Event, new: Event) -> bool:
+    """A stored event cannot be taken back; a provisional one gives way to a better score."""
+    (held_from, held_until), (new_from, new_until) = _span(held), _span(new)
+    at_once = held.track != new.track and held_from < new_until and new_from < held_until
+    return held.subject == new.subject and at_once and (held.final or (held.score or 0) >= (new.score or 0))

@@ -1,0 +1,58 @@
+"""Who did what. An entry holds no biometric data, no subject's id or name, and no file name."""
+
+import time
+
+import sqlalchemy as sa
+
+from gaitwatch.schema.access import AuditEntry
+from gaitwatch.schema.fields import moment
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.tables import audit, subjects
+
+LOCAL_ACTOR = "(local command)"
+TICKS_PER_S = 10**6
+
+
+def record(
+    connection: sa.Connection, actor: str, action: str, subject_key: str | None = None, **details: object
+) -> None:
+    """In the transaction of the change itself, so that neither stands without the other."""
+    latest = connection.scalar(sa.select(sa.func.max(audit.c.id))) or 0
+    row = {"actor": actor, "action": action, "subject_key": subject_key, "details": details}
+    connection.execute(audit.insert(), row | {"id": max(int(time.time() * TICKS_PER_S), latest + 1)})
+
+
+class AuditLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, actor: str, action: str, *subject_keys: str, **details: object) -> None:
+        """For what changes nothing else. Each subject gets an entry."""
+        with self._database.write() as connection:
+            for key in subject_keys or [None]:
+                record(connection, actor, action, key, **details)
+
+    def newest(self, after: int | None, limit: int | None, **equal: str | None) -> list[AuditEntry]:
+        """`equal` narrows by actor, action or subject_key."""
+        query = sa.select(audit).filter_by(**{name: value for name, value in equal.items() if value})
+        query = query.add_columns(subjects.c.id).outerjoin(subjects, subjects.c.key == audit.c.subject_key)
+        if after is not None:
+            query = query.where(audit.c.id < after)
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).all()
+        return [
+            AuditEntry(
+                id=number,
+                time=moment(number / TICKS_PER_S),
+                actor=actor,
+                action=action,
+                subject_ref=key,
+                subject=subject_id,
+                details=details,
+            )
+            for number, actor, action, key, details, subject_id in rows
+        ]
+
+    def expire(self, before: float) -> None:
+        with self._database.write() as connection:
+            connection.execute(audit.delete().where(audit.c.id < int(max(before, 0) * TICKS_PER_S)))

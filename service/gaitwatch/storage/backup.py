@@ -1,0 +1,126 @@
+"""Backups. One is a SQLite file, whichever database it came from, with everything sealed as it was."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+from cryptography.exceptions import InvalidTag
+
+from gaitwatch.errors import ConflictError, InputError
+from gaitwatch.storage import audit, facts, tables
+from gaitwatch.storage.backends import Sqlite
+from gaitwatch.storage.codec import Codec
+from gaitwatch.storage.database import Database, migrate, stored_format
+from gaitwatch.storage.keyring import fits
+from gaitwatch.storage.rows import pages, resealed
+
+PASSING = (tables.captures, tables.captured_walks, tables.changes)
+# Parents come before their children.
+REPLACED = (
+    tables.subjects,
+    tables.walks,
+    tables.cameras,
+    tables.events,
+    tables.previews,
+    tables.webhooks,
+    tables.outbox,
+)
+# These record what a restore must not undo. Each with the column that must not clash.
+MERGED = {tables.erased: "key", tables.api_keys: "name", tables.audit: "id"}
+
+
+def back_up(database: Database, file: Path) -> None:
+    """Sees the database at one moment, while the service goes on writing."""
+    if file.exists():
+        raise ConflictError("backup_exists", f"{file} exists already. Choose another name.")
+    with TemporaryDirectory(dir=file.parent, prefix=".gaitwatch-") as folder:
+        unfinished = Path(folder) / "backup"
+        with closing(Sqlite(unfinished)) as copy, copy.engine.connect() as target:
+            target.exec_driver_sql("PRAGMA journal_mode=OFF")
+            target.exec_driver_sql("BEGIN")
+            migrate(target)
+            with database.snapshot() as source:
+                for table in (each for each in tables.metadata.sorted_tables if each not in PASSING):
+                    for page in pages(source, table):
+                        target.execute(table.insert(), page)
+            target.commit()
+        with database.write() as connection:
+            audit.record(connection, audit.LOCAL_ACTOR, "backup.make")
+        unfinished.replace(file)
+
+
+def restore(database: Database, source: sa.Connection, key: Codec) -> int:
+    """Replaces the site's data with an opened backup's. Returns how many deleted subjects were left out."""
+    try:
+        with database.erase() as target:
+            left_out = _drop_erased(source, target)
+            for table in reversed((*PASSING, *REPLACED)):
+                target.execute(table.delete())
+            for table in REPLACED:
+                for page in pages(source, table):
+                    target.execute(table.insert(), [row | resealed(table, row, key, database.codec) for row in page])
+            for table, unique in MERGED.items():
+                _merge(source, target, table, unique)
+            revoked = tables.api_keys.c.hash.in_(sa.select(tables.erased.c.key))
+            target.execute(tables.api_keys.delete().where(revoked))
+            if facts.read(source, facts.PAUSED):
+                facts.write(target, facts.PAUSED, b"yes")
+            database.backend.skip_used_ids(target)
+            audit.record(target, audit.LOCAL_ACTOR, "backup.restore")
+    except InvalidTag:
+        raise InputError("not_a_backup", "The backup is damaged. Nothing was changed.") from None
+    return left_out
+
+
+@contextmanager
+def opened(file: Path) -> Iterator[sa.Connection]:
+    """A private copy of a backup, in the present format."""
+    with TemporaryDirectory(prefix="gaitwatch-") as folder:
+        copy = Sqlite(Path(shutil.copyfile(file, Path(folder) / "backup")))
+        with closing(copy):
+            try:
+                with copy.engine.connect() as connection:
+                    is_sound = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
+                    is_sound = is_sound and stored_format(connection) is not None
+            except sa.exc.DatabaseError:
+                is_sound = False
+            if not is_sound:
+                raise InputError("not_a_backup", f"{file} is not a gaitwatch backup, or is damaged.")
+            with copy.engine.connect() as connection:
+                migrate(connection)
+                yield connection
+
+
+def check_key(source: sa.Connection, key: Codec | None) -> Codec:
+    if key is None or not fits(source, key):
+        message = "The backup needs the encryption key that it was made under. Name its file with --key-file."
+        raise InputError("wrong_encryption_key", message)
+    return key
+
+
+def walks_not_in(source: sa.Connection, database: Database) -> int:
+    """How many enrolled walks a restore would lose."""
+    keys = sa.select(tables.walks.c.key)
+    with database.read() as target:
+        return len(set(target.scalars(keys)) - set(source.scalars(keys)))
+
+
+def _drop_erased(source: sa.Connection, target: sa.Connection) -> int:
+    """From the private copy, where the foreign keys then take all that hangs on them."""
+    for page in pages(target, tables.erased):
+        source.execute(tables.erased.insert().prefix_with("OR IGNORE"), page)
+    gone = sa.select(tables.erased.c.key)
+    for column in (tables.walks.c.key, tables.api_keys.c.hash, tables.webhooks.c.id, tables.outbox.c.destination):
+        source.execute(column.table.delete().where(column.in_(gone)))
+    return source.execute(tables.subjects.delete().where(tables.subjects.c.key.in_(gone))).rowcount
+
+
+def _merge(source: sa.Connection, target: sa.Connection, table: sa.Table, unique: str) -> None:
+    column = table.c[unique]
+    for page in pages(source, table):
+        present = set(target.scalars(sa.select(column).where(column.in_([row[unique] for row in page]))))
+        if missing := [row for row in page if row[unique] not in present]:
+            target.execute(table.insert(), missing)

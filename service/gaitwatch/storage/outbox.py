@@ -1,0 +1,53 @@
+"""Which events still have to reach which consumer. An entry only points at its event, and is erased with it."""
+
+import time
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from gaitwatch.schema.events import Event
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.tables import outbox, webhooks
+
+MAX_POSTPONEMENT_S = 60
+
+
+def post(connection: sa.Connection, event: Event, standing: Sequence[str]) -> None:
+    """In the event's own transaction."""
+    values = {"cameras": event.camera, "subjects": event.subject, "decisions": event.decision}
+    wanting = [
+        webhook
+        for webhook, filters in connection.execute(sa.select(webhooks.c.id, webhooks.c.filters))
+        if all(filters[name] is None or value in filters[name] for name, value in values.items())
+    ]
+    if destinations := [*standing, *wanting]:
+        entry = {"event_id": event.id, "refusals": 0, "due_at": 0}
+        connection.execute(outbox.insert(), [entry | {"destination": each} for each in destinations])
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def next_for(self, destination: str) -> int | None:
+        due = sa.select(outbox.c.event_id).filter_by(destination=destination).where(outbox.c.due_at <= time.time())
+        with self._database.read() as connection:
+            event_id: int | None = connection.scalar(due.order_by(outbox.c.event_id).limit(1))
+        return event_id
+
+    def settle(self, destination: str, event_id: int) -> None:
+        with self._database.write() as connection:
+            connection.execute(outbox.delete().filter_by(destination=destination, event_id=event_id))
+
+    def postpone(self, destination: str, event_id: int) -> None:
+        """An event that a consumer refuses must not hold up those after it."""
+        entry = {"destination": destination, "event_id": event_id}
+        with self._database.write() as connection:
+            refusals = connection.scalar(sa.select(outbox.c.refusals).filter_by(**entry)) or 0
+            due_at = time.time() + min(2 ** min(refusals, 10), MAX_POSTPONEMENT_S)
+            connection.execute(outbox.update().filter_by(**entry).values(refusals=refusals + 1, due_at=due_at))
+
+    def pending(self) -> dict[str, int]:
+        counts = sa.select(outbox.c.destination, sa.func.count()).group_by(outbox.c.destination)
+        with self._database.read() as connection:
+            return dict(connection.execute(counts).all())
