@@ -1,6 +1,6 @@
 """The FastAPI application for one site."""
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Security
+from fastapi import APIRouter, FastAPI, Security
 from fastapi.security import APIKeyHeader, HTTPBearer
 from fastapi_offline import FastAPIOffline
 
@@ -46,13 +46,7 @@ def create_app(site: Site) -> FastAPI:
     api.include_router(access.router, tags=["access"])
     api.include_router(status.router, tags=["site"])
     api.include_router(subjects.people_router(calibration_only=True), prefix="/admin/calibration/people", tags=["site"])
-    app.include_router(api, dependencies=[Depends(_note_pattern)])
-    app.include_router(monitoring.router, tags=["monitoring"], dependencies=[Depends(_note_pattern)])
+    app.include_router(api)
+    app.include_router(monitoring.router, tags=["monitoring"])
     add_console(app)
     return app
-
-
-async def _note_pattern(request: Request) -> None:
-    """For the log and the metrics."""
-    names = {value: f"{{{name}}}" for name, value in request.path_params.items()}
-    request.scope["route_pattern"] = "/".join(names.get(part, part) for part in request.scope["path"].split("/"))

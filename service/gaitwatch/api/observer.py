@@ -7,6 +7,7 @@ import uuid
 from http import HTTPMethod
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bound_contextvars
 
@@ -55,8 +56,7 @@ class Observer:
 
 
 def _record(scope: Scope, status: int, duration_s: float) -> None:
-    # The route's pattern, since the path itself may name a subject.
-    route, method = scope.get("route_pattern", "other"), scope["method"]
+    route, method = _pattern(scope), scope["method"]
     method = method if method in HTTPMethod.__members__ else "OTHER"
     metrics.REQUESTS.labels(method, route, status).inc()
     metrics.REQUEST_SECONDS.labels(method, route).observe(duration_s)
@@ -64,3 +64,11 @@ def _record(scope: Scope, status: int, duration_s: float) -> None:
         facts = {"method": method, "route": route, "status": status, "duration_ms": round(1000 * duration_s, 1)}
         key = scope["caller"].name if "caller" in scope else None
         log.info("request", extra=facts | {"key": key, "client": (scope.get("client") or [None])[0]})
+
+
+def _pattern(scope: Scope) -> str:
+    """The path itself may name a subject. A route knows only its own end of the pattern; no prefix varies."""
+    if not isinstance(route := scope.get("route"), Route):
+        return "other"
+    prefix: str = scope["path"].rsplit("/", route.path.count("/"))[0]
+    return prefix + route.path

@@ -66,7 +66,7 @@ def delete(
     walk: Annotated[str | None, Option(help="Erase only the walk with this id.")] = None,
     yes: Yes = False,
 ) -> None:
-    """Erase a subject, with their walks and events. No backup brings them back."""
+    """Erase a subject, with their walks and events."""
     service.client.subject(subject)
     if not yes:
         typer.confirm(f"Erase {'this walk of ' if walk else ''}{plain(subject)} for good?", abort=True, err=True)

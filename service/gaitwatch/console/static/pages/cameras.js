@@ -21,7 +21,8 @@ export function Cameras({ status }) {
     Camera: ({ id, url, worker }) => html`<strong>${id}</strong><small>${url}${worker && ` on ${worker}`}</small>`,
     State: ({ state, error, warnings }) => html`<${Badge} value=${state} />
       <small>${[error, ...warnings.map((warning) => warning.advice)].join(" ")}</small>`,
-    "False accepts": (camera) => html`${percent(camera.far)}<small>up to ${camera.false_matches_per_day} a day</small>`,
+    "False accepts": (camera) => html`${percent(camera.far)}
+      ${camera.walks > 0 && html`<small>up to ${camera.false_matches_per_day} a day</small>`}`,
     Zones: ({ watch, ignore }) => count(watch.length + ignore.length, "zone"),
     Actions: (camera) => html`<span class="row tight">
       <button class="quiet" onClick=${() => setOpen({ form: true, camera })}>Edit</button>

@@ -26,7 +26,7 @@ export function Subject({ id, status }) {
     <${Heading} title=${subject?.name || id}>${subject && html`
       <${Action} onClick=${() => download(`${route}/export`, {}, "gaitwatch-export.zip")}>Export data<//>
       <${Confirm} button="Delete subject" question=${`Delete ${id}?`} onConfirm=${erase}>
-        Their walks and the events that named them are erased for good. No backup brings them back.
+        Their walks and the events that named them are erased for good.
       <//>`}<//>
     <${Loaded} state=${state}>${({ walks }) => subject
       ? html`<${Enrolled} subject=${subject} walks=${walks} route=${route} reload=${state.reload} />`

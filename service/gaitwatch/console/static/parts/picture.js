@@ -34,7 +34,8 @@ export function LivePicture({ camera, latest = {} }) {
 function Figure({ figure, walk, size }) {
   const [x, y, width, height] = figure.box;
   const unit = size[0] / 100;
-  const label = walk ? who(walk) : words(figure.flaw ?? "measuring");
+  // A walk in progress is held to a stricter threshold, so it is too early to call anyone unknown.
+  const label = walk?.subject || walk?.final ? who(walk) : words(figure.flaw ?? "measuring");
   const middle = Math.min(Math.max(x + width / 2, label.length * unit), size[0] - label.length * unit);
   const barTop = Math.min(y + height + unit, size[1] - unit);
   return html`<g class=${`figure ${toneOf(walk?.decision)}`}>

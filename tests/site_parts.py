@@ -1,0 +1,52 @@
+"""Made-up contents for a database, and a search of what it leaves on disk."""
+
+import uuid
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from gaitwatch.recognition.decision import Decision, Doubt
+from gaitwatch.schema.events import Event
+from gaitwatch.storage.rows import pages, sealed_columns
+from gaitwatch.storage.subjects import SubjectStore
+from gaitwatch.storage.tables import metadata, place
+
+
+def enrol(database, subject_id, *walks):
+    return SubjectStore(database).add_walks(subject_id, False, [(walk, None) for walk in walks], "tester")[0]
+
+
+def add_event(events, walk, subject_key=None, camera="door", time=None, walk_id=None):
+    decision = Decision(
+        None if subject_key else Doubt.BELOW_THRESHOLD, 0.01, 0.01, 0.5, candidates=[(subject_key or "", 1)]
+    )
+    event = Event.decided(walk, decision, camera=camera, time=time or datetime.now(UTC), final=True)
+    return events.add(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event)
+
+
+def sealed_values(database):
+    """Everything that decrypts, by its ciphertext."""
+    with database.read() as connection:
+        return {
+            row[column.name]: database.codec.open(
+                row[column.name], place(column, row[table.primary_key.columns[0].name])
+            )
+            for table in metadata.sorted_tables
+            for column in sealed_columns(table)
+            for page in pages(connection, table)
+            for row in page
+        }
+
+
+def count(database, table):
+    with database.read() as connection:
+        return connection.scalar(sa.select(sa.func.count()).select_from(table))
+
+
+def bytes_in(folder):
+    return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+
+
+def pieces(blob, size=24):
+    """A few stretches, since a long value is stored across several pages."""
+    return [blob[start : start + size] for start in range(0, len(blob) - size, 400)]
