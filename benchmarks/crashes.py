@@ -73,7 +73,6 @@ class Ledger:
         assert set(found.values()) == {2}, "half a subject"
         (walk,) = service.identify(self.clips[0], top=1000, **MASKS)["walks"]
         assert {each["subject"] for each in walk["candidates"]} == found.keys(), "the model and the database differ"
-        assert not any((service.data_dir / "uploads").iterdir())
         self.tally["cut short"] += len(self.doubtful)
         self.present, self.doubtful = set(found), set()
 
@@ -101,6 +100,7 @@ def run(folder: Path, rounds: int) -> Counter[str]:
             for writer in writers:
                 writer.join()
             service.process.wait()
+            assert not any((service.data_dir / "uploads").iterdir()), "an upload outlived the crash"
             assert '"status": 5' not in service.log, service.log
     return ledger.tally
 

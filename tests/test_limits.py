@@ -1,4 +1,6 @@
 import asyncio
+import select
+import socket
 import subprocess
 import time
 import zipfile
@@ -29,9 +31,9 @@ def zipped(path, members):
 
 
 def crowd(step):
-    mask = np.zeros((400, 1300), np.uint8)
-    for place in range(30):
-        mask[40 + 200 * (place % 2) :][:110, 40 * place + step :][:, :28] = 255
+    mask = np.zeros((720, 1280), np.uint8)
+    for row, column in np.ndindex(3, 10):
+        mask[30 + 240 * row :][:110, 20 + 120 * column + step :][:, :28] = 255
     return png(mask)
 
 
@@ -49,7 +51,7 @@ def test_each_limit_is_named(service, tmp_path):
         ),
         (zipped(tmp_path / "b.zip", ((f"{number}.png", b"") for number in range(3601))), "too_long", "3,600 frames"),
         (
-            zipped(tmp_path / "c.zip", ((f"{step}.png", crowd(step)) for step in range(12))),
+            zipped(tmp_path / "c.zip", ((f"{step}.png", crowd(step)) for step in range(50))),
             "too_many_people",
             "24 people",
         ),
@@ -59,6 +61,18 @@ def test_each_limit_is_named(service, tmp_path):
         assert_problem(answer, 422, code)
         assert limit in answer.json()["detail"]
     assert_problem(service.upload("/identify", tmp_path / "c.zip"), 422, "masks_as_video")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n", "ffconcat version 1.0\nfile {url}\n"],
+)
+def test_an_upload_opens_no_connection_and_no_other_file(service, clip, text):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        for url in (f"http://127.0.0.1:{listener.getsockname()[1]}/a.ts", clip(1)):
+            answer = service.http.post("/identify", files={"file": ("list.m3u8", text.format(url=url).encode())})
+            assert_problem(answer, 422, "not_a_video")
+        assert select.select([listener], [], [], 0)[0] == []
 
 
 def test_a_job_that_hangs_costs_only_itself():

@@ -73,7 +73,11 @@ class Gallery:
     def _refit_when_stale(self) -> None:
         while self._stale.wait() and not self._closing.wait(REFIT_DELAY_S):
             self._stale.clear()
-            self._refit()
+            try:
+                self._refit()
+            except MemoryError:
+                log.error("there is too little memory to refit the model; trying again")
+                self._stale.set()
 
     def _refit(self) -> None:
         before = self._roster
