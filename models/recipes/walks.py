@@ -67,7 +67,8 @@ def _cycle(person: Person, outfit: Outfit, view: tuple[float, float], rng: np.ra
     silhouettes = outlines(figure, camera, times_s, rng, MaskFaults.draw(rng))
     canvases = np.array([canvas.normalise(silhouette.mask) for silhouette in silhouettes])
     rhythm = find_rhythm(times_s, canvases, abs(travel.velocity(silhouettes)[0]))
-    return AlignedCycle.of(Cycle(silhouettes, person.cycle_s * rng.normal(1, 0.015), rhythm.sideways, rhythm.fit))
+    period_s = person.cycle_s * rng.normal(1, 0.015)
+    return AlignedCycle.of(Cycle(silhouettes, canvases, period_s, rhythm.sideways, rhythm.fit))
 
 
 def _standardised(person: Person) -> Floats:

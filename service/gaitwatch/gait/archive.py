@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from gaitwatch.gait.canvas import normalise
 from gaitwatch.gait.walk import Cycle, Walk
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
@@ -30,9 +31,9 @@ def unpack(data: bytes) -> Walk:
     masks = np.split(arrays["pixels"], np.cumsum(shapes.prod(axis=1))[:-1])
     frames = zip(arrays["times_s"].tolist(), arrays["boxes"].tolist(), masks, shapes, strict=True)
     silhouettes = (Silhouette(time_s, Box(*box), mask.reshape(shape)) for time_s, box, mask, shape in frames)
-    cycles = [
-        Cycle(list(islice(silhouettes, int(count))), period_s, bool(sideways), quality)
-        for count, period_s, sideways, quality in arrays["cycles"].tolist()
-    ]
+    cycles = []
+    for count, period_s, sideways, quality in arrays["cycles"].tolist():
+        own = list(islice(silhouettes, int(count)))
+        cycles.append(Cycle(own, np.array([normalise(each.mask) for each in own]), period_s, bool(sideways), quality))
     width, height = arrays["frame_size"].tolist()
     return Walk(0, cycles, (width, height))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
+from gaitwatch.gait.judging import usable_cycles
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Skipped, Walk
@@ -67,14 +68,14 @@ class WalkFinder:
         elif stretch.duration_s >= MAX_WALK_S:
             yield from self._finish(len(stretch.silhouettes))
         elif self._provisional and time_s >= self._next_provisional_s:
-            cycles = stretch.cycles()
+            cycles = usable_cycles(stretch)
             if not isinstance(cycles, Reason):
                 self._next_provisional_s = time_s + cycles[-1].period_s
                 yield Walk(self._track, cycles, self._frame_size, final=False)
 
     def _finish(self, frames: int) -> Iterator[Walk | Skipped]:
         finished = self._stretch.take(frames)
-        cycles = finished.cycles()
+        cycles = usable_cycles(finished)
         if isinstance(cycles, Reason):
             self._lose(cycles, finished.duration_s)
             return

@@ -6,7 +6,6 @@ import numpy as np
 
 from gaitwatch.arrays import Floats, Image
 from gaitwatch.gait import travel
-from gaitwatch.gait.canvas import normalise
 from gaitwatch.gait.cycles import SIDEWAYS_SPEED, fit_rhythm
 from gaitwatch.gait.signals import knee_lead
 from gaitwatch.gait.walk import Cycle
@@ -26,7 +25,7 @@ class AlignedCycle(NamedTuple):
 
     @classmethod
     def of(cls, cycle: Cycle) -> Self:
-        canvases = _canvases(cycle)[..., :: -1 if faces_left(cycle) else 1]
+        canvases = cycle.canvases[..., :: -1 if faces_left(cycle) else 1]
         times_s = travel.times(cycle.silhouettes)
         rhythm = fit_rhythm(times_s, canvases, np.array([cycle.period_s]), cycle.sideways)
         return cls(canvases, rhythm.phases(times_s), cycle.period_s, abs(_speed_across(cycle)) * cycle.period_s)
@@ -43,14 +42,10 @@ class AlignedCycle(NamedTuple):
 
 
 def faces_left(cycle: Cycle) -> bool:
-    return (_speed_across(cycle) or knee_lead(_canvases(cycle))) < 0
+    return (_speed_across(cycle) or knee_lead(cycle.canvases)) < 0
 
 
 def _speed_across(cycle: Cycle) -> float:
     """0 for masks that stay centred on the walker."""
     speed = float(travel.velocity(cycle.silhouettes)[0])
     return 0.0 if cycle.sideways and abs(speed) < SIDEWAYS_SPEED / 3 else speed
-
-
-def _canvases(cycle: Cycle) -> Image:
-    return np.array([normalise(silhouette.mask) for silhouette in cycle.silhouettes])

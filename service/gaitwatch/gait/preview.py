@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from gaitwatch.gait.canvas import normalise
 from gaitwatch.gait.walk import Walk
 
 PHASES = 12
@@ -12,7 +11,7 @@ PHASES = 12
 def preview(walk: Walk) -> bytes:
     """A PNG of tiles in a row: the best cycle's energy image, then PHASES of its outlines."""
     cycle = max(walk.cycles, key=lambda cycle: cycle.quality)
-    canvases = np.array([normalise(silhouette.mask) for silhouette in cycle.silhouettes])
+    canvases = cycle.canvases
     phases = canvases[np.arange(PHASES) * len(canvases) // PHASES]
     tiles = np.hstack([canvases.mean(axis=0).astype(np.uint8), *phases])
     return cv2.imencode(".png", tiles)[1].tobytes()

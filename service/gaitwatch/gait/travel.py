@@ -1,6 +1,8 @@
 """Where a walker goes, in their own heights, read from their boxes."""
 
 from collections.abc import Sequence
+from math import log
+from statistics import median
 
 import numpy as np
 
@@ -14,9 +16,9 @@ PAUSE_RADIUS, PAUSE_S = 0.06, 0.35
 
 def path(silhouettes: Sequence[Silhouette]) -> Floats:
     """(frames, 2): rightwards, and roughly towards the camera."""
-    x, y, width, height = np.array([silhouette.box for silhouette in silhouettes]).T
-    stature = np.median(height)
-    return np.stack([(x + width / 2) / stature, (y + height) / stature + ASSUMED_DISTANCE * np.log(height)], axis=1)
+    boxes = [silhouette.box for silhouette in silhouettes]
+    stature = median(box.h for box in boxes)
+    return np.array([((x + w / 2) / stature, (y + h) / stature + ASSUMED_DISTANCE * log(h)) for x, y, w, h in boxes])
 
 
 def velocity(silhouettes: Sequence[Silhouette]) -> Floats:

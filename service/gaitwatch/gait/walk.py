@@ -1,9 +1,10 @@
 """What the pipeline reports: walks, and the stretches that gave none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
+from gaitwatch.arrays import Image
 from gaitwatch.gait.reasons import ADVICE, Reason
 from gaitwatch.vision.silhouette import Silhouette
 
@@ -11,6 +12,7 @@ from gaitwatch.vision.silhouette import Silhouette
 @dataclass(frozen=True)
 class Cycle:
     silhouettes: Sequence[Silhouette]
+    canvases: Image = field(compare=False, repr=False)  # the same outlines, normalised
     period_s: float
     sideways: bool
     quality: float
