@@ -1,5 +1,6 @@
 """A scene of masks that someone else has cut, with the specks and split bodies that such masks have."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -12,6 +13,7 @@ from gaitwatch.vision.sampling import resample_smoothly
 from gaitwatch.vision.scene import Layers
 from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
 
+NO_PICTURE = np.zeros((0, *WINDOW_SIZE[::-1]), np.uint8)
 MAX_PIECES = 40
 SPECK_SHARE = 0.015  # of the body's area
 STRAY_SHARE = 0.2  # of the largest body's area: less is clutter
@@ -56,11 +58,14 @@ class MaskScene:
             motion[body.box.scaled(people.shape[1] / self._mask.shape[1]).slices()] = 255
         return motion
 
-    def cut(self, guess: Guess) -> Layers:
+    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
+        return [self._cut(guess) for guess in guesses]
+
+    def _cut(self, guess: Guess) -> Layers:
         nothing = np.zeros(WINDOW_SIZE[::-1], np.uint8)
         body = max(self._bodies, key=lambda body: body.box.iou(guess.box()), default=None)
         if body is None or not body.box.shared_area(guess.box()):
-            return Layers(Window.around(guess), nothing, nothing, [])
+            return Layers(Window.around(guess), nothing, nothing, NO_PICTURE)
         rows, columns = body.box.slices()
         own = np.zeros_like(self._mask[rows, columns])
         cv2.drawContours(own, body.pieces, -1, 255, cv2.FILLED, offset=(-columns.start, -rows.start))
@@ -69,7 +74,7 @@ class MaskScene:
         window = Window.around(Guess(columns.start + moments["m10"] / moments["m00"], body.box.centre_y, body.box.h))
         to_own = window.to_frame()
         to_own[:2, 2] -= columns.start, rows.start
-        return Layers(window, resample_smoothly(own, to_own, WINDOW_SIZE), nothing, [])
+        return Layers(window, resample_smoothly(own, to_own, WINDOW_SIZE), nothing, NO_PICTURE)
 
     def learn(self, motion: Image, people: Image) -> None:
         """Ready-made masks have no background."""

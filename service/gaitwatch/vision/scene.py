@@ -5,11 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gaitwatch.arrays import Image
+from gaitwatch.arrays import Floats, Image
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import Background
 from gaitwatch.vision.sampling import resample, resample_smoothly
-from gaitwatch.vision.window import COLUMNS, ROWS, WINDOW_SIZE, Guess, Window
+from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
 from gaitwatch.weights import network
 
 
@@ -19,7 +19,7 @@ class Layers(NamedTuple):
     window: Window
     person: Image
     others: Image
-    picture: Sequence[Image]
+    picture: Image  # the planes of YUV; none for ready-made masks
 
 
 class Scene(Protocol):
@@ -32,8 +32,8 @@ class Scene(Protocol):
     def motion(self, people: Image) -> Image:
         """A thumbnail mask of what moves. `people` is one of where tracked people last were."""
 
-    def cut(self, guess: Guess) -> Layers:
-        """The person at or near `guess`."""
+    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
+        """The person at or near each guess."""
 
     def learn(self, motion: Image, people: Image) -> None:
         """Finish the frame, now that everyone in it is known."""
@@ -55,20 +55,32 @@ class FilmedScene:
     def motion(self, people: Image) -> Image:
         return self.background.motion(self._frame, people)
 
-    def cut(self, guess: Guess) -> Layers:
-        window = Window.around(guess)
-        to_frame = to_background = window.to_frame()
-        if alignment := self.background.alignment:
-            to_background = alignment.placement(self.background.scale) @ to_frame
-        stack = np.empty((1, 6, ROWS, COLUMNS), np.uint8)
-        for first, planes, to_source in ((0, self._frame.planes, to_frame), (3, self.background.planes, to_background)):
-            stack[0, first] = resample_smoothly(planes[0], to_source, WINDOW_SIZE)
-            stack[0, first + 1 : first + 3] = [resample(plane, to_source / 2, WINDOW_SIZE) for plane in planes[1:]]
-        if alignment:
-            stack[0, 3] = alignment.exposed(stack[0, 3])
-            stack[0, 3:] *= stack[0, 1] > 0  # the frame's edge is the edge of both pictures
-        person, others = self._network.run(None, {"input": stack})[0][0]
-        return Layers(window, person, others, list(stack[0, :3]))
+    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
+        # Stage by stage, since the network's run pushes all other code and data out of the processor's cache.
+        windows = [Window.around(guess) for guess in guesses]
+        stacks = [self._stack(window) for window in windows]
+        masks = [self._network.run(None, {"input": stack[None]})[0][0] for stack in stacks]
+        return [
+            Layers(window, both[0], both[1], stack[:3])
+            for window, both, stack in zip(windows, masks, stacks, strict=True)
+        ]
 
     def learn(self, motion: Image, people: Image) -> None:
         self.background.update(self._frame, motion, people)
+
+    def _stack(self, window: Window) -> Image:
+        """The network's input: YUV of the frame, then of the background."""
+        to_frame = to_background = window.to_frame()
+        if alignment := self.background.alignment:
+            to_background = alignment.placement(self.background.scale) @ to_frame
+        stack = np.array([*_yuv_in(self._frame.planes, to_frame), *_yuv_in(self.background.planes, to_background)])
+        if alignment:
+            stack[3] = alignment.exposed(stack[3])
+            stack[3:] *= stack[1] > 0  # the frame's edge is the edge of both pictures
+        return stack
+
+
+def _yuv_in(planes: Sequence[Image], to_luma: Floats) -> list[Image]:
+    luma, *chroma = planes
+    to_chroma = to_luma / 2
+    return [resample_smoothly(luma, to_luma, WINDOW_SIZE), *(resample(each, to_chroma, WINDOW_SIZE) for each in chroma)]

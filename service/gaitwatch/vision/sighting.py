@@ -1,5 +1,6 @@
 """Finds one person near a guessed position, and judges what was found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -44,15 +45,19 @@ class Sighting:
         return np.array([cv2.mean(plane[band], solid[band])[0] for plane in self.layers.picture for band in bands])
 
 
-def look(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
-    """Cut a window at `guess`, and again at what it shows, until the person sits well in it."""
-    sighting = None
+def look(
+    scene: Scene, guesses: Sequence[Guess], time_s: float, frame_size: tuple[int, int], expected: bool
+) -> list[Sighting | None]:
+    """Cut a window at each guess, and again at what it shows, until the person sits well in it."""
+    sightings: list[Sighting | None] = [None] * len(guesses)
+    unsettled = dict(enumerate(guesses))
     for _ in range(TRIES_TO_FOLLOW if expected else TRIES_TO_START):
-        sighting = _sight(scene, guess, time_s, frame_size, expected)
-        if sighting is None or sighting.settled:
+        for index, layers in zip(unsettled, scene.cut(list(unsettled.values())), strict=True):
+            sightings[index] = _sight(scene, layers, time_s, frame_size, expected)
+        unsettled = {index: each.place for index, each in enumerate(sightings) if each and not each.settled}
+        if not unsettled:
             break
-        guess = sighting.place
-    return sighting
+    return sightings
 
 
 def whole_body(box: Box, cut_top: bool, cut_bottom: bool, frame_size: tuple[int, int]) -> tuple[float, float]:
@@ -63,8 +68,7 @@ def whole_body(box: Box, cut_top: bool, cut_bottom: bool, frame_size: tuple[int,
     return height, box.centre_y + (height - box.h) / 2 * (cut_bottom - cut_top)
 
 
-def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
-    layers = scene.cut(guess)
+def _sight(scene: Scene, layers: Layers, time_s: float, frame_size: tuple[int, int], expected: bool) -> Sighting | None:
     window = layers.window
     if expected and cv2.countNonZero(above(layers.person, SURE_LEVEL)) < DOUBTFUL_SHARE * cv2.countNonZero(
         above(layers.person, FAINT_LEVEL)
@@ -87,15 +91,16 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
         cut_top = cut_bottom = cut_side = False  # already cropped to the person
 
     # Given room below the feet, the network half believes in legs there, and would earn itself more room.
-    sure_rows = np.flatnonzero(layers.person[crop].max(axis=1) > SURE_LEVEL)
-    sure = rows if scene.presegmented or not len(sure_rows) else min(rows, int(sure_rows[-1]) + 1 + UNSURE_ROWS)
+    mask = layers.person[crop].copy()
+    _, sure_top, _, sure_rows = cv2.boundingRect(above(mask, SURE_LEVEL))
+    sure = rows if scene.presegmented or not sure_rows else min(rows, sure_top + sure_rows + UNSURE_ROWS)
     height, centre_y = whole_body(box._replace(h=sure * pixel), cut_top, cut_bottom, frame_size)
     overflows = top == 0 or top + sure == ROWS
     if overflows:
         centre_y += 0.1 * height * ((top + sure == ROWS) - (top == 0))
         height = min(height * 1.2, 1.5 * frame_size[1])
-    moments = cv2.moments(solid, binaryImage=True)
-    centre_x = window.left + (moments["m10"] / moments["m00"] + 0.5) * pixel
+    moments = cv2.moments(solid[crop], binaryImage=True)
+    centre_x = window.left + (left + moments["m10"] / moments["m00"] + 0.5) * pixel
     place = Guess(centre_x, centre_y, max(height, MIN_TRACKED_HEIGHT_PX))
 
     flaw = None
@@ -107,7 +112,7 @@ def _sight(scene: Scene, guess: Guess, time_s: float, frame_size: tuple[int, int
         flaw = Flaw.TINY
     confidence = cv2.mean(layers.person, solid)[0] / 255
     settled = window.guess.frames(place) and not overflows and left > 0 and left + columns < COLUMNS
-    return Sighting(Silhouette(time_s, box, layers.person[crop].copy(), flaw), place, confidence, settled, layers)
+    return Sighting(Silhouette(time_s, box, mask, flaw), place, confidence, settled, layers)
 
 
 def _without_specks(solid: Image) -> tuple[Image, bool]:
@@ -140,6 +145,5 @@ def _cut_edges(solid: Image, box: Box, frame_size: tuple[int, int]) -> tuple[boo
 
 
 def _contact(solid: Image, others: Image) -> int:
-    if others.max() <= 127:
-        return 0
-    return cv2.countNonZero(cv2.dilate(above(others), CONTACT_KERNEL) & solid)
+    others = above(others)
+    return cv2.countNonZero(others) and cv2.countNonZero(cv2.dilate(others, CONTACT_KERNEL) & solid)

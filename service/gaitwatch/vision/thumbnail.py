@@ -18,9 +18,11 @@ def thumbnail_size(width: int, height: int) -> tuple[int, int]:
 
 
 def thumbnail(luma: Image) -> Image:
-    width, height = size = thumbnail_size(luma.shape[1], luma.shape[0])
-    if luma.shape[1] > 2 * width:
-        luma = cv2.resize(luma, (2 * width, 2 * height))
+    size = thumbnail_size(luma.shape[1], luma.shape[0])
+    while luma.shape[1] > 2 * size[0] and len(luma) > 1:
+        # OpenCV halves exactly several times faster than it scales by any other factor.
+        rows, columns = luma.shape[0] // 2, luma.shape[1] // 2
+        luma = cv2.resize(luma[: 2 * rows, : 2 * columns], (columns, rows))
     return cv2.GaussianBlur(cv2.resize(luma, size), (3, 3), 0)
 
 

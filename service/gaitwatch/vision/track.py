@@ -31,7 +31,7 @@ class Track:
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
         self.stature = sighting.place.height  # over the frames in which it was alone
-        self._velocity = np.zeros(2)
+        self._velocity = [0.0, 0.0]  # plain floats: NumPy takes ten times as long over two numbers
         self._coloured_s = -np.inf
 
     @property
@@ -39,25 +39,27 @@ class Track:
         return self.seen_s - self.born_s > PROBATION_S
 
     def predict(self, time_s: float) -> Guess:
-        x, y = (self._velocity * (time_s - self.seen_s)).tolist()
-        return Guess(self.place.centre_x + x, self.place.centre_y + y, self.place.height)
+        (x, y, height), (across, down), elapsed_s = self.place, self._velocity, time_s - self.seen_s
+        return Guess(x + across * elapsed_s, y + down * elapsed_s, height)
 
     def confirm(self, sighting: Sighting) -> None:
         time_s, place = sighting.silhouette.time_s, sighting.place
         elapsed_s, expected = time_s - self.seen_s, self.predict(time_s)
         if elapsed_s > 0:
             limit = MAX_SPEED * place.height
-            velocity = (np.subtract(place[:2], self.last.place[:2]) / elapsed_s).clip(-limit, limit)
             # Someone else's outline pulls at a merged one, so its pace is trusted less.
             inertia_s = VELOCITY_SMOOTHING_S * (4 if sighting.silhouette.flaw is Flaw.MERGED else 1)
             inertia_s = min(inertia_s, self.seen_s - self.born_s + elapsed_s)
-            self._velocity += (velocity - self._velocity) * elapsed_s / (elapsed_s + inertia_s)
+            for axis, usual in enumerate(self._velocity):
+                speed = min(max((place[axis] - self.last.place[axis]) / elapsed_s, -limit), limit)
+                self._velocity[axis] += (speed - usual) * elapsed_s / (elapsed_s + inertia_s)
         share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + SHRINKING_S)
         self.place = expected.holding(place, expected.height + share * (place.height - expected.height))
         inertia_s = STATURE_SMOOTHING_S * (8 if sighting.silhouette.flaw is Flaw.MERGED else 1) * self.is_proven
         self.stature += (place.height - self.stature) * elapsed_s / (elapsed_s + inertia_s + 1e-9)
         self.seen_s, self.last = time_s, sighting
-        if np.abs(np.subtract(place, self._stood) * (1, 1, 3)).max() > STEP_AWAY * place.height:
+        across, down, growth = (abs(now - then) for now, then in zip(place, self._stood, strict=True))
+        if max(across, down, 3 * growth) > STEP_AWAY * place.height:
             self._stood, self.moved_s = place, time_s
 
     def mark_merged(self, other: "Track") -> None:

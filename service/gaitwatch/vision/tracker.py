@@ -1,5 +1,6 @@
 """Follows everyone in view. Motion only starts a track; from then on, the person's own mask leads it."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -20,6 +21,7 @@ from gaitwatch.vision.zones import EVERYWHERE, Zones
 
 MAX_PEOPLE = 24
 MAX_TRACKS = MAX_PEOPLE + 1  # one more shows that the limit is passed
+CROWD = 3  # among so many, someone is always entering or leaving
 SEARCH_EVERY_S = 0.11
 CONFIDENCE_TO_START, CONFIDENCE_TO_FOLLOW = 0.8, 0.74
 LOST_AFTER_S = 0.3
@@ -31,6 +33,7 @@ SAME_PERSON_SHARE = 0.8  # of the smaller box
 PART_HEIGHT, YOUNG_S = 0.8, 0.8
 SUDDEN_GROWTH = 1.1
 MERGED_SHARE = 0.3
+FAR_APART = 1.0  # of two people's heights together: nothing of theirs can touch
 MAX_JUMP = 0.45  # heights between prediction and sighting
 MARGIN = 0.06  # heights around a person in which the background is not learned
 
@@ -49,15 +52,15 @@ class Tracker:
 
     @property
     def is_steady(self) -> bool:
-        """Whether people are being followed in video, and none is just entering or leaving."""
+        """Whether people are being followed in video, and none is just entering or leaving, or there is a crowd."""
         settled = (track.is_proven and track.last.silhouette.flaw is not Flaw.CUT for track in self.tracks)
-        return bool(self.tracks) and not self.scene.presegmented and all(settled)
+        return bool(self.tracks) and not self.scene.presegmented and (len(self.tracks) >= CROWD or all(settled))
 
     def glance(self, frame: Frame) -> dict[int, Silhouette | None]:
         """The outlines in a frame between two steps. Nothing is learned from it."""
         self.scene.show(frame)
-        seen = {track.number: track.sighting and self._follow(track, frame.time_s) for track in self.tracks}
-        return {number: sighting.silhouette if sighting else None for number, sighting in seen.items()}
+        seen = self._follow([track for track in self.tracks if track.sighting], frame.time_s)
+        return {track.number: seen[track].silhouette if track in seen else None for track in self.tracks}
 
     def step(self, frame: Frame) -> dict[int, Silhouette | None]:
         """Each live track's outline by its number; None for someone who is hidden just now."""
@@ -69,8 +72,11 @@ class Tracker:
         # A shaking camera must be followed in every frame; a steady one only when motion is wanted.
         motion = self.scene.motion(self._people) if searching or self.scene.is_shaking() else None
         self.tracks = [track for track in self.tracks if self._is_alive(track, now_s)]
+        # Someone who has been hidden for a while is looked for no more often than newcomers are.
+        sought = [each for each in self.tracks if searching or each.sighting or now_s - each.seen_s <= LOST_AFTER_S]
+        seen = self._follow(sought, now_s)
         for track in self.tracks:
-            track.sighting = self._follow(track, now_s)
+            track.sighting = seen.get(track)
         self._untangle(now_s)
         for track in self.tracks:
             if track.sighting:
@@ -94,19 +100,20 @@ class Tracker:
     def _is_watched(self, place: Guess) -> bool:
         return self._zones.allows(place.centre_x / self.size[0], (place.centre_y + place.height / 2) / self.size[1])
 
-    def _follow(self, track: Track, now_s: float) -> Sighting | None:
-        guess = track.predict(now_s)
-        sighting = look(self.scene, guess, now_s, self.size, expected=True)
-        if sighting is None or sighting.confidence < CONFIDENCE_TO_FOLLOW:
-            return None
-        entering = track.last.silhouette.flaw is Flaw.CUT or not track.is_proven
-        return sighting if entering or _error(sighting.place, guess) < MAX_JUMP else None
+    def _follow(self, tracks: list[Track], now_s: float) -> dict[Track, Sighting]:
+        guesses = [track.predict(now_s) for track in tracks]
+        found = zip(tracks, guesses, look(self.scene, guesses, now_s, self.size, expected=True), strict=True)
+        return {track: sighting for track, guess, sighting in found if sighting and _continues(track, guess, sighting)}
 
     def _untangle(self, now_s: float) -> None:
         """Two tracks on one body: the one that expected it there keeps it. Overlapping bodies are merged."""
         doubles = []
         for pair in combinations(self.tracks, 2):
             first, second = pair
+            if abs(first.place.centre_x - second.place.centre_x) > FAR_APART * (
+                first.place.height + second.place.height
+            ):
+                continue
             if first.sighting and second.sighting and _same_person(first.sighting, second.sighting):
                 if double := _double(first, second):
                     doubles.append(double)
@@ -158,7 +165,7 @@ class Tracker:
         trunk_x = (columns.start + int(fullness.argmax()) + 0.5) / self._scale
         height, centre_y = whole_body(blob, rows.start == 0, rows.stop > len(motion), self.size)
         guess = Guess(trunk_x, centre_y, max(height, MIN_TRACKED_HEIGHT_PX))
-        sighting = look(self.scene, guess, now_s, self.size, expected=False)
+        (sighting,) = look(self.scene, [guess], now_s, self.size, expected=False)
         if sighting is None or not sighting.settled or sighting.confidence < CONFIDENCE_TO_START:
             return None
         tall_enough = sighting.silhouette.box.h >= MIN_TRACKED_HEIGHT_PX
@@ -174,8 +181,13 @@ class Tracker:
         return people
 
 
+def _continues(track: Track, guess: Guess, sighting: Sighting) -> bool:
+    entering = track.last.silhouette.flaw is Flaw.CUT or not track.is_proven
+    return sighting.confidence >= CONFIDENCE_TO_FOLLOW and (entering or _error(sighting.place, guess) < MAX_JUMP)
+
+
 def _error(found: Guess, expected: Guess) -> float:
-    return float(np.linalg.norm(np.subtract(found, expected))) / expected.height
+    return math.dist(found, expected) / expected.height
 
 
 def _double(older: Track, newer: Track) -> Track | None:
