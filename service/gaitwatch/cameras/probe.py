@@ -8,6 +8,7 @@ from gaitwatch.cameras.worker import NO_PICTURE, NO_PICTURE_AFTER_S
 from gaitwatch.errors import InputError
 from gaitwatch.schema.cameras import StreamFacts
 from gaitwatch.video.decoder import Decoder
+from gaitwatch.video.frame import Frame
 from gaitwatch.video.timeline import Timeline
 
 FRAMES = 10
@@ -16,7 +17,8 @@ FRAMES = 10
 def probe(assignment: Assignment) -> StreamFacts:
     deadline_s = time.monotonic() + NO_PICTURE_AFTER_S
     with open_source(assignment) as source:
-        decoder, frames = Decoder(source.stream, Timeline(keep_gaps=False)), []
+        decoder = Decoder(source.stream, Timeline(keep_gaps=False))
+        frames: list[Frame] = []
         for packet in source.packets():
             frames += decoder.decode(packet)
             if len(frames) >= FRAMES or time.monotonic() > deadline_s:

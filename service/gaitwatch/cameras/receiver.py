@@ -14,10 +14,10 @@ import av
 from gaitwatch.cameras.messages import Assignment
 from gaitwatch.errors import InputError
 from gaitwatch.video.clip import open_clip
-from gaitwatch.video.decoder import Decoder
-from gaitwatch.video.source import Packet, Source
+from gaitwatch.video.source import Packet, PacketClock, Source
 from gaitwatch.video.stream import ENDED, open_stream
-from gaitwatch.video.timeline import DEFAULT_INTERVAL_S, MAX_FRAME_GAP_S, Timeline
+from gaitwatch.video.timeline import Timeline
+from gaitwatch.vision.gate import GatedDecoder, Watcher
 
 FIRST_RETRY_S, LAST_RETRY_S = 0.25, 3.0
 WRONG_PASSWORD_RETRY_S = 60.0  # cameras lock an account after a few quick failures
@@ -27,7 +27,7 @@ MAX_QUEUED = 600  # packets; the worker sheds load long before this
 @dataclass(frozen=True)
 class Arrival:
     packet: "Packet | None"  # None when the connection has ended
-    decoder: Decoder  # a new one for each connection
+    decoder: GatedDecoder  # a new one for each connection
     at_s: float  # monotonic
 
 
@@ -41,13 +41,13 @@ def open_source(assignment: Assignment) -> AbstractContextManager[Source]:
 
 
 class Receiver(threading.Thread):
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, watcher: Watcher) -> None:
         super().__init__(daemon=True)
         self.queue: deque[Arrival] = deque(maxlen=MAX_QUEUED)
         self.arrived = threading.Event()
         self.drained = threading.Event()  # the worker is done with the connection that ended
         self.error: InputError | None = None
-        self._assignment = assignment
+        self._assignment, self._watcher = assignment, watcher
 
     def run(self) -> None:
         retry_s = FIRST_RETRY_S
@@ -72,7 +72,7 @@ class Receiver(threading.Thread):
 
     def _receive(self) -> None:
         with open_source(self._assignment) as source:
-            decoder = Decoder(source.stream, Timeline(keep_gaps=False))
+            decoder = GatedDecoder(source.stream, Timeline(keep_gaps=False), self._watcher)
             replayed = isinstance(self._assignment.location, Path)
             try:
                 for packet, at_s in (_paced if replayed else _timed)(source.packets()):
@@ -94,13 +94,9 @@ def _timed(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
 
 
 def _paced(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
-    due_s, previous_s = time.monotonic(), None
+    began_s, clock = time.monotonic(), PacketClock()
     for packet in packets:
-        stamp_s = None if packet.dts is None else float(packet.dts * packet.time_base)
-        if stamp_s is None or previous_s is None:
-            due_s += float((packet.duration or 0) * packet.time_base) or DEFAULT_INTERVAL_S
-        else:
-            due_s += min(max(stamp_s - previous_s, 0), MAX_FRAME_GAP_S)
-        previous_s = stamp_s
+        clock.advance(packet)
+        due_s = began_s + clock.now_s
         time.sleep(max(due_s - time.monotonic(), 0))
         yield packet, due_s

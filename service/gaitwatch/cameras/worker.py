@@ -17,10 +17,10 @@ from gaitwatch.gait.pipeline import Pipeline
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.processes import become_worker
 from gaitwatch.video import loss
-from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.stream import TIMED_OUT
 from gaitwatch.video.timeline import MAX_FRAME_GAP_S
+from gaitwatch.vision.gate import GatedDecoder
 from gaitwatch.vision.view_check import ViewCheck
 
 HEARTBEAT_S = 0.5
@@ -29,6 +29,7 @@ NO_PICTURE_AFTER_S = 12.0  # with packets arriving: longer than any sane wait fo
 RATE_OVER_S = 3.0
 # How far behind a camera may fall before it skips to a key frame. Idle ones give way first.
 IDLE_LAG_S, BUSY_LAG_S = 0.5, 2.0
+WATCHED_FOR_S = 3.0  # after each request for the live view, an empty scene is decoded too
 NO_PICTURE = "Unsupported codec, or a damaged stream: data arrives, but no picture can be decoded."
 
 
@@ -41,11 +42,13 @@ def watch(assignment: Assignment, supervisor: Connection) -> None:
 class Worker:
     def __init__(self, assignment: Assignment, supervisor: Connection) -> None:
         self._supervisor = supervisor
-        self._receiver = Receiver(assignment)
         self._pipeline = Pipeline(zones=assignment.zones, provisional=True)
+        self._receiver = Receiver(assignment, self._pipeline)
         self._view = ViewCheck()
+        self._checked: Frame | None = None
+        self._view_fault: Literal["covered", "moved"] | None = None
         self._commands: deque[Command] = deque()
-        self._decoder: Decoder | None = None
+        self._decoder: GatedDecoder | None = None
         self._frame: Frame | None = None
         self._arrivals_s: deque[float] = deque()  # of the latest frames
         self._counts: Counter[str] = Counter()
@@ -81,18 +84,31 @@ class Worker:
         if arrival.packet and self._is_shed(arrival.packet.is_keyframe):
             return
         try:
-            for frame in arrival.decoder.decode(arrival.packet):
-                self._frame = replace(frame, time_s=self._origin_s + frame.time_s)
-                self._frame_s, self._refusal = arrival.at_s, None
-                self._arrivals_s.append(arrival.at_s)
-                self._send(self._pipeline.feed(self._frame))
+            self._decode(arrival)
         except InputError as error:
             self._refusal = error.message
-        self._counts["dropped_frames"] += arrival.decoder.damaged_frames
-        arrival.decoder.damaged_frames = 0
+        if arrival.decoder.damaged_frames:
+            self._counts["dropped_frames"] += arrival.decoder.damaged_frames
+            arrival.decoder.damaged_frames = 0
         if arrival.packet is None:
             self._send(self._pipeline.flush())
             self._receiver.drained.set()
+
+    def _decode(self, arrival: Arrival) -> None:
+        decoder, before = arrival.decoder, arrival.decoder.picture
+        for frame in decoder.decode(arrival.packet):
+            self._frame = Frame(self._origin_s + frame.time_s, frame.planes)
+            self._frame_s = arrival.at_s - decoder.behind_s
+            self._send(self._pipeline.feed(self._frame))
+        if decoder.is_closed and decoder.picture:
+            # A frame that is held back has arrived as surely as one that is decoded.
+            if decoder.picture is not before:
+                self._frame = Frame(self._origin_s + decoder.picture.time_s, decoder.picture.planes)
+            self._frame_s = arrival.at_s
+        elif decoder.picture is before:
+            return
+        self._refusal = None
+        self._arrivals_s.append(arrival.at_s)
 
     def _connect(self, arrival: Arrival) -> None:
         if self._frame:
@@ -103,7 +119,7 @@ class Worker:
 
     def _is_shed(self, is_keyframe: bool) -> bool:
         """Once a packet is skipped, all are until a key frame that is recent enough."""
-        busy = bool(self._pipeline.outlines)
+        busy = bool(self._pipeline.outlines) or bool(self._decoder and self._decoder.has_just_opened)
         if self._lag_s > (BUSY_LAG_S if busy or is_keyframe else IDLE_LAG_S):
             self._shedding = self._shedding or ("dropped_frames" if busy else "idle_frames_shed")
         elif is_keyframe:
@@ -140,8 +156,10 @@ class Worker:
         self._beat = Heartbeat(state, error, last_frame_at=_unix_time(self._frame_s) if self._frame else None)
         if state == "online" and self._frame:
             span_s = min(RATE_OVER_S, max(self._packet_s - self._connected_s, HEARTBEAT_S))
-            view = self._view.fault(self._frame.luma, self._frame.time_s)
-            self._beat = replace(self._beat, fps=len(self._arrivals_s) / span_s, lag_s=self._lag_s, view=view)
+            if self._frame is not self._checked:
+                self._checked, self._view_fault = self._frame, self._view.fault(self._frame.luma, self._frame.time_s)
+            fps = len(self._arrivals_s) / span_s
+            self._beat = replace(self._beat, fps=fps, lag_s=self._lag_s, view=self._view_fault)
         people, self._people = self._pipeline.people - self._people, self._pipeline.people
         self._supervisor.send(replace(self._beat, people=people, **self._counts))  # type: ignore[arg-type]
         self._counts.clear()
@@ -157,6 +175,8 @@ class Worker:
         if command in (Command.KEEP_OUTLINES, Command.DROP_OUTLINES):
             self._keep_outlines = command is Command.KEEP_OUTLINES
         elif self._frame:
+            if command is Command.LIVE_VIEW and self._decoder:
+                self._decoder.keep_open(WATCHED_FOR_S)
             outlines, cycles = self._pipeline.outlines, self._pipeline.cycles_so_far()
             self._supervisor.send(LiveView.of(self._frame, outlines, cycles, reduced=command is Command.LIVE_VIEW))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitwatch.gait import archive
 from gaitwatch.gait.preview import preview
-from gaitwatch.gait.recording import read_frames, scan
+from gaitwatch.gait.recording import scan_recording
 from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import Input
@@ -65,7 +65,7 @@ class Observed:
 def observe_recording(path: Path, kind: Input, fps: float, keep_outlines: bool) -> Observed:
     """Reduces each walk as it ends, so that memory does not grow with the clip."""
     observed = Observed([], [])
-    for result in scan(read_frames(path, kind, fps), kind):
+    for result in scan_recording(path, kind, fps):
         if isinstance(result, Walk):
             observed.walks.append(Observation.of(result, keep_outlines))
         else:

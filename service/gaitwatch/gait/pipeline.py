@@ -16,19 +16,26 @@ from gaitwatch.vision.zones import EVERYWHERE, Zones
 
 # Cutting masks is the main cost, and 12 a second tell as much as 25. Only entering and leaving need more.
 MIN_INTERVAL_S, STEADY_INTERVAL_S = 0.025, 0.045
+# By then the background has taken in whatever was left behind. Shorter lulls cost more to gate than to decode.
+IDLE_AFTER_S = 3.5
 
 
 class Pipeline:
-    def __init__(
-        self, background: Background | None = None, zones: Zones = EVERYWHERE, provisional: bool = False
-    ) -> None:
+    def __init__(self, zones: Zones = EVERYWHERE, provisional: bool = False) -> None:
         self.outlines: dict[int, Silhouette | None] = {}  # of the latest frame, by track
         self.tracker: Tracker | None = None
-        self._primed, self._zones, self._provisional = background, zones, provisional
+        self.primed: Background | None = None  # what the scene starts from, instead of its first frame
+        self._zones, self._provisional = zones, provisional
         self._numbers = count(1)
         self._finders: dict[int, WalkFinder] = {}
         self._time_s = -1.0
         self.people = 0  # tracks that lasted
+        self.tracked_s = -IDLE_AFTER_S  # when anyone was last followed
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether frames that show no change could be left out from now on, at no loss."""
+        return self.tracker is not None and not self.outlines and self._time_s - self.tracked_s > IDLE_AFTER_S
 
     def feed(self, frame: Frame) -> list[Walk | Skipped]:
         steady = self.tracker is not None and self.tracker.is_steady
@@ -40,6 +47,8 @@ class Pipeline:
         if self.tracker is None or self.tracker.size != frame.size:
             self.tracker = Tracker(self._scene(frame), frame.size, self._numbers, self._zones)
         self.outlines = self.tracker.step(frame)
+        if any(self.outlines.values()):
+            self.tracked_s = frame.time_s
         results += self._close(self._finders.keys() - self.outlines.keys())
         for track, silhouette in self.outlines.items():
             if track not in self._finders:
@@ -77,5 +86,5 @@ class Pipeline:
     def _scene(self, frame: Frame) -> Scene:
         if len(frame.planes) == 1:
             return MaskScene()
-        background, self._primed = self._primed or Background(frame.planes), None
+        background, self.primed = self.primed or Background(frame.planes), None
         return FilmedScene(background)

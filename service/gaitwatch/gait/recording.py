@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from gaitwatch.errors import InputError
@@ -12,6 +13,7 @@ from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import holds_images, image_frames, mask_frames
+from gaitwatch.vision.gate import GatedDecoder
 from gaitwatch.vision.priming import primed
 from gaitwatch.vision.silhouette import Silhouette
 from gaitwatch.vision.tracker import MAX_PEOPLE
@@ -31,7 +33,17 @@ def find_walks(
     path: str | Path, kind: Input = Input.VIDEO, fps: float = DEFAULT_FPS, observe: FrameObserver | None = None
 ) -> Findings:
     """The walks in a clip, a zip of masks or a folder of images. `fps` is for images, which carry no time."""
-    return findings(scan(read_frames(Path(path), kind, fps), kind, observe))
+    return findings(scan_recording(Path(path), kind, fps, observe))
+
+
+def scan_recording(
+    path: Path, kind: Input, fps: float, observe: FrameObserver | None = None
+) -> Iterator[Walk | Skipped]:
+    """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
+    if observe or kind != Input.VIDEO or path.is_dir():
+        return scan(read_frames(path, kind, fps), kind, observe)
+    pipeline = Pipeline()
+    return scan(clip_frames(path, partial(GatedDecoder, watcher=pipeline)), kind, pipeline=pipeline)
 
 
 def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
@@ -40,10 +52,13 @@ def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[F
     return image_frames(path, fps) if holds_images(path) else clip_frames(path)
 
 
-def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
+def scan(
+    frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None, pipeline: Pipeline | None = None
+) -> Iterator[Walk | Skipped]:
     """Yields each result as soon as it is known, and at least one."""
-    background, frames = primed(frames) if kind == Input.VIDEO else (None, frames)
-    pipeline, end_s, silent = Pipeline(background), 0.0, True
+    pipeline, end_s, silent = pipeline or Pipeline(), 0.0, True
+    if kind == Input.VIDEO:
+        pipeline.primed, frames = primed(frames)
     for frame in frames:
         results, end_s = pipeline.feed(frame), frame.time_s
         if len(pipeline.outlines) > MAX_PEOPLE:

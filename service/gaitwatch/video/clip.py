@@ -1,6 +1,6 @@
 """Reads a video file that may have come from anyone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import av
 from gaitwatch.errors import InputError
 from gaitwatch.video.decoder import Decoder, check_size
 from gaitwatch.video.frame import Frame
-from gaitwatch.video.source import Packet, Source
+from gaitwatch.video.source import Packet, Source, seconds
 from gaitwatch.video.timeline import Timeline
 
 # Playlists and concat lists are left out: they would make FFmpeg open other files.
@@ -39,13 +39,13 @@ def open_clip(path: Path) -> Iterator[Source]:
             yield Source.of(container)
 
 
-def clip_frames(path: Path) -> Iterator[Frame]:
+def clip_frames(path: Path, make_decoder: Callable[[av.VideoStream, Timeline], Decoder] = Decoder) -> Iterator[Frame]:
     with open_clip(path) as source:
         stream = source.stream
         if stream.codec_context.width:
             check_size(stream.codec_context.width, stream.codec_context.height)
         _check_length((source.container.duration or 0) / av.time_base, stream.frames)
-        decoder, sound = Decoder(stream, Timeline(keep_gaps=True)), 0
+        decoder, sound = make_decoder(stream, Timeline(keep_gaps=True)), 0
         for packet in _whole_packets(source, path.stat().st_size):
             for frame in decoder.decode(packet):
                 _check_length(frame.time_s, sound)
@@ -62,7 +62,7 @@ def _whole_packets(source: Source, file_size: int) -> Iterator["Packet | None"]:
     end_s = 0.0
     try:
         for packet in source.packets():
-            end_s = max(end_s, float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base))
+            end_s = max(end_s, seconds((packet.pts or 0) + (packet.duration or 0), packet.time_base) or 0)
             yield packet
     except (av.FFmpegError, OSError):
         raise _truncated() from None

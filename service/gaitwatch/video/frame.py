@@ -1,12 +1,13 @@
 """An upright, square-pixelled picture with its time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import VideoReformatter
 
 from gaitwatch.arrays import Image
 
@@ -45,6 +46,7 @@ class Presentation:
     transpose: bool = False
     mirror_x: bool = False
     mirror_y: bool = False
+    converter: VideoReformatter = field(default_factory=VideoReformatter)  # setting one up costs more than using it
 
     @classmethod
     def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> Self:
@@ -61,7 +63,7 @@ class Presentation:
         """Shares the decoder's memory when the picture needs no change, which is the usual case."""
         width = round(picture.width * self.pixel_aspect)
         if picture.format.name not in DIRECTLY_READABLE or width != picture.width:
-            picture = picture.reformat(width=width, format="yuv420p", threads=1)
+            picture = self.converter.reformat(picture, width=width, format="yuv420p", threads=1)
         return Frame(time_s, tuple(self._upright(_view(plane)) for plane in picture.planes))
 
     def _upright(self, plane: Image) -> Image:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Self, TypeAlias
 
 import av
@@ -9,6 +10,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from gaitwatch.errors import InputError
+from gaitwatch.video.timeline import DEFAULT_INTERVAL_S, MAX_FRAME_GAP_S
 
 Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
@@ -30,3 +32,24 @@ class Source:
 
     def packets(self) -> Iterator[Packet]:
         return (packet for packet in self.container.demux(self.stream) if packet.size)
+
+
+class PacketClock:
+    """Seconds of video so far, in decoding order, for those who need a pace without decoding."""
+
+    def __init__(self) -> None:
+        self.now_s = 0.0
+        self._stamp_s: float | None = None
+
+    def advance(self, packet: Packet) -> None:
+        stamp_s = seconds(packet.dts, packet.time_base)
+        if stamp_s is None or self._stamp_s is None:
+            self.now_s += seconds(packet.duration, packet.time_base) or DEFAULT_INTERVAL_S
+        else:
+            self.now_s += min(max(stamp_s - self._stamp_s, 0), MAX_FRAME_GAP_S)
+        self._stamp_s = stamp_s
+
+
+def seconds(ticks: int | None, time_base: Fraction | None) -> float | None:
+    """Multiplying by a Fraction costs more than all else that is done to a packet of an empty scene."""
+    return None if ticks is None or time_base is None else ticks * time_base.numerator / time_base.denominator

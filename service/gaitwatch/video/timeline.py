@@ -12,7 +12,7 @@ class Timeline:
         self._keep_gaps = keep_gaps
         self._stamp_s: float | None = None
         self._stray_s: float | None = None
-        self._time_s = 0.0
+        self.time_s = 0.0
 
     def place(self, stamp_s: float | None, duration_s: float | None) -> float | None:
         """The time of the next frame, or None if it should be dropped."""
@@ -25,9 +25,9 @@ class Timeline:
                 if not self._confirms_jump(stray_s, stamp_s):
                     return None
                 step_s = step_s if self._keep_gaps and step_s > 0 else 2 * MAX_FRAME_GAP_S
-            self._time_s += step_s
+            self.time_s += step_s
         self._stamp_s, self._stray_s = stamp_s, None
-        return self._time_s
+        return self.time_s
 
     def _confirms_jump(self, stray_s: float | None, stamp_s: float) -> bool:
         assert self._stamp_s is not None
