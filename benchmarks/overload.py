@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.figures import timed
 from benchmarks.service import Service
-from benchmarks.speed import cpu_s, enlarged
+from benchmarks.speed_clips import enlarged
 
 CLIP_S = 22.2
 WATCHED_S = 45
@@ -18,7 +19,7 @@ def main() -> None:
     clip = enlarged("720p")
     with TemporaryDirectory() as folder, Service(Path(folder)) as service:
         service.identify(clip)
-        capacity = (os.cpu_count() or 1) * CLIP_S / cpu_s(lambda: service.identify(clip), service.cpu_s)
+        capacity = (os.cpu_count() or 1) * CLIP_S / timed(lambda: service.identify(clip), service.cpu_s)
         shutil.copy(clip, service.media / "clip.mp4")
         for number in range(math.ceil(2 * capacity)):
             service.add_camera(str(number), "clip.mp4", loop=True)

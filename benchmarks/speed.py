@@ -1,90 +1,42 @@
-"""CPU per frame, side by side: python -m benchmarks.speed
+"""Speed against its targets: python -m benchmarks.speed [CASE ...]
 
-The pipeline is timed through the running service, over all of its processes.
+Everything is timed through a running service, over all of its processes, and must find the expected walks.
 """
 
-import time
-from collections.abc import Callable
+import argparse
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-import av
-import cv2
-
-from benchmarks import datasets
+from benchmarks import datasets, speed_cameras, speed_uploads
 from benchmarks.accuracy import print_markdown
+from benchmarks.figures import Figure
 from benchmarks.service import Service
 
-ROUNDS = 5
-RECORDING, PASSES = "person01_d1.mp4", 4
-SIZES = {
-    "720p": ("scale=960:720,pad=1280:720:160:0:gray", "2M"),
-    "1080p": ("scale=1440:1080,pad=1920:1080:240:0:gray", "4M"),
+ENROLLED = 10
+CASES: dict[str, Callable[[Service], Iterator[Figure]]] = {
+    "half-time": speed_uploads.half_time,
+    "five-people": speed_uploads.five_people,
+    "empty-upload": speed_uploads.empty_upload,
+    "empty-camera": speed_cameras.empty_camera,
+    "16-cameras": speed_cameras.busy_cameras,
+    "64-cameras": speed_cameras.many_cameras,
+    "promptness": speed_cameras.promptness,
+    "short-upload": speed_uploads.short_upload,
 }
 
 
-def enlarged(size: str) -> Path:
-    def build(folder: Path) -> None:
-        scale, bit_rate = SIZES[size]
-        encoding = ["-vf", f"{scale},noise=alls=5:allf=t", "-preset", "veryfast", "-bf", 0, "-g", 50, "-b:v", bit_rate]
-        datasets.ffmpeg("-i", datasets.DATA / "kth" / RECORDING, *encoding, folder / "clip.mp4")
-
-    return datasets.cached(f"speed-{size}", build) / "clip.mp4"
-
-
-def decode_only(clip: Path) -> int:
-    with av.open(clip) as container:
-        container.streams.video[0].codec_context.thread_count = 1
-        return sum(1 for _ in container.decode(video=0))
-
-
-def opencv_mog2(clip: Path, size: tuple[int, int] | None) -> None:
-    capture = cv2.VideoCapture(str(clip), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-    subtractor = cv2.createBackgroundSubtractorMOG2()
-    while (frame := capture.read()[1]) is not None:
-        subtractor.apply(cv2.resize(frame, size) if size else frame)
-
-
-def cpu_s(job: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    before = clock()
-    job()
-    return clock() - before
-
-
-def measure(service: Service, clip: Path) -> dict[str, float]:
-    """The median of rounds in which the contenders take turns, in ms per frame."""
-
-    def pipeline() -> None:
-        subjects = [walk["subject"] for walk in service.identify(clip)["walks"]]
-        assert subjects == ["01"] * PASSES, subjects
-
-    frames = decode_only(clip)
-    rounds = [
-        {
-            "decode only": cpu_s(lambda: decode_only(clip)),
-            "whole pipeline": cpu_s(pipeline, service.cpu_s),
-            "OpenCV MOG2, 640×360": cpu_s(lambda: opencv_mog2(clip, (640, 360))) if number < 2 else None,
-            "OpenCV MOG2, full size": cpu_s(lambda: opencv_mog2(clip, None)) if number < 1 else None,
-        }
-        for number in range(ROUNDS)
-    ]
-    return {name: 1000 * median(each[name] for each in rounds if each[name]) / frames for name in rounds[0]}
-
-
 def main() -> None:
-    cv2.setNumThreads(1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"all, if none is named: {', '.join(CASES)}")
+    names = parser.parse_args().cases or CASES
+    if unknown := set(names) - set(CASES):
+        parser.error(f"no such case: {', '.join(unknown)}")
     with TemporaryDirectory() as folder, Service(Path(folder), upload_workers=1) as service:
-        for recording in sorted((datasets.DATA / "kth").glob("*_d1.mp4"))[:10]:
+        for recording in sorted((datasets.DATA / "kth").glob("*_d1.mp4"))[:ENROLLED]:
             service.enrol(recording.stem[6:8], recording)
-        costs = {size: measure(service, enlarged(size)) for size in SIZES}
-    print_markdown(
-        ["CPU ms per frame (times decode only)", *costs["720p"]],
-        (
-            [size, *(f"{ms:.2f} ({ms / each['decode only']:.2f})" for ms in each.values())]
-            for size, each in costs.items()
-        ),
-    )
+        rows = (figure.row() for name in names for figure in CASES[name](service))
+        print_markdown(["case", "measured", "target", "detail"], rows)
 
 
 if __name__ == "__main__":
