@@ -1,10 +1,8 @@
 """Large galleries of rendered people, for cost alone: python -m benchmarks.scale"""
 
-import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -13,35 +11,23 @@ import numpy as np
 from sklearn.svm import SVC
 
 from benchmarks.accuracy import print_markdown
-from benchmarks.datasets import REPOSITORY
+from benchmarks.galleries import enrol_all, first_people, people
 from benchmarks.service import Service
-from gaitwatch.gait.observation import Outlines, observe_recording
-from gaitwatch.gait.signature import Signature, population_model
+from gaitwatch.gait.observation import observe_recording
+from gaitwatch.gait.signature import Signature
 from gaitwatch.inputs import Input
 from gaitwatch.processes import use_one_core
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.vote import training_set
 from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.subjects import SubjectStore
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
 from models.recipes import walks
-from models.recipes.shards import rendered
 
 SIZES = (100, 10_000)
 UNSEEN_SHARD = 1000  # 500 people on whom the population model was not trained
 ENROLLED_WALKS = 3
 REQUESTS = 9
-
-
-def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
-    found = []
-    for seed in shards:
-        for person in rendered(REPOSITORY / ".cache" / "population", [seed], walks.render_shard)[:, :days]:
-            found.append(
-                [Signature(row[None]) for row in population_model(person["images"] / walks.LEVELS, person["timing"])]
-            )
-    return found
 
 
 def seconds(job: Callable[..., object], *arguments: object) -> float:
@@ -74,14 +60,8 @@ def compare_with_full_vote() -> None:
 
 def time_requests(folder: Path, gallery: list[list[Signature]], clips: list[Path]) -> list[object]:
     (walk,) = observe_recording(clips[0], Input.VIDEO, 0, keep_outlines=True).walks
-    assert walk.outlines
     with closing(Database(Settings(data_dir=folder / "data"))) as database:
-        store = SubjectStore(database)
-        for number, own in enumerate(gallery):
-            stored = [
-                replace(walk, signature=each, outlines=Outlines(walk.outlines.archive, os.urandom(32))) for each in own
-            ]
-            store.add_walks(f"rendered {number}", False, [(each, None) for each in stored], "benchmark")
+        enrol_all(database, gallery, walk)
     began = time.perf_counter()
     with Service(folder) as service:
         start_s = time.perf_counter() - began
@@ -97,7 +77,7 @@ def time_requests(folder: Path, gallery: list[list[Signature]], clips: list[Path
 def main() -> None:
     use_one_core()
     compare_with_full_vote()
-    gallery = people(range(max(SIZES) // walks.PEOPLE_PER_SHARD), ENROLLED_WALKS)
+    gallery = first_people(max(SIZES), ENROLLED_WALKS)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         clips = [

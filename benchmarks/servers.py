@@ -88,13 +88,29 @@ class Postgres(Server):
 
 
 class Nats(Server):
+    def __init__(self) -> None:
+        super().__init__()
+        self.monitor_port = free_port()
+
     @property
     def url(self) -> str:
-        return f"nats://gaitwatch:broker-password@127.0.0.1:{self.port}"
+        return f"nats://gaitwatch:broker%2Fpassword@127.0.0.1:{self.port}"
 
     def command(self) -> list[Any]:
-        login = ["--user", "gaitwatch", "--pass", "broker-password"]
-        return ["nats-server", "-a", "127.0.0.1", "-p", self.port, "-js", "-sd", self.folder, *login]
+        login = ["--user", "gaitwatch", "--pass", "broker/password"]
+        return [
+            "nats-server",
+            "-a",
+            "127.0.0.1",
+            "-p",
+            self.port,
+            "-m",
+            self.monitor_port,
+            "-js",
+            "-sd",
+            self.folder,
+            *login,
+        ]
 
 
 class Mosquitto(Server):

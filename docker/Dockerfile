@@ -4,7 +4,7 @@ WORKDIR /source
 COPY pyproject.toml uv.lock README.md ./
 COPY service service
 COPY models models
-RUN UV_PROJECT_ENVIRONMENT=/opt/gaitwatch uv sync --frozen --no-dev --no-editable --compile-bytecode
+RUN UV_PROJECT_ENVIRONMENT=/opt/gaitwatch uv sync --frozen --no-dev --no-editable
 
 FROM python:3.12-slim
 RUN useradd --uid 10001 --create-home gaitwatch && install -d -o gaitwatch -m 700 /data
@@ -13,7 +13,5 @@ ENV PATH=/opt/gaitwatch/bin:$PATH GAITWATCH_HOST=0.0.0.0 GAITWATCH_DATA_DIR=/dat
 USER gaitwatch
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --start-period=60s \
-  CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health', timeout=5)"]
 ENTRYPOINT ["gaitwatch"]
 CMD ["serve"]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import gaitwatch
 from benchmarks.crashes import FPS, mask_zip
 from benchmarks.rtsp import free_port
-from benchmarks.service import KEY, run_cli, variables
+from benchmarks.service import KEY, run_cli
 from gaitwatch.cli.output import plain
 from gaitwatch.errors import NotFoundError
 from gaitwatch.synthetic.film import Walker, film
@@ -91,12 +91,8 @@ def test_subjects_and_keys_are_managed(service, clip, tmp_path):
 
 def test_events_are_followed_reviewed_and_saved(service, clip, tmp_path):
     service.http.patch("/admin/subjects/two", json={"name": '=HYPERLINK("x"), é'})
-    command = [sys.executable, "-m", "gaitwatch", "events", "--follow", "--json", "--camera", "@door"]
-    environment = variables({"server": service.address, "key": KEY})
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as follower:
-        service.replay("@door", clip(2, 2), loop=True)
-        event = json.loads(follower.stdout.readline())
-        follower.terminate()
+    service.replay("@door", clip(2, 2), loop=True)
+    event = json.loads(service.cli("events", "--follow", "--json", "--camera", "@door", "--limit", 1).stdout)
     assert (event["subject"], event["final"]) == ("two", True)
     assert "rejected" in service.cli("review", event["id"], "rejected").stdout
     assert service.http.get(f"/events/{event['id']}/preview").status_code == 404

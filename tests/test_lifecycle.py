@@ -1,7 +1,5 @@
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import psutil
 
@@ -43,17 +41,3 @@ def test_everything_survives_kill_9_and_the_workers_do_not(tmp_path, clip):
         service.http.delete("/admin/subjects/one")
         assert service.events(subject="one") == []
         assert events[0]["id"] not in [event["id"] for event in service.events()]
-
-
-def test_the_demo_keeps_its_word(tmp_path):
-    with Service(tmp_path, ["demo"], admin_key="") as demo:
-        wait_for(lambda: "Ctrl-C" in demo.log)
-        assert "rendered" in demo.log
-        demo.http.headers["X-API-Key"] = re.search(r"Key: +(\S+)", demo.log)[1]
-        probe = re.search(r"file=@(\S+)", demo.log)[1]
-        if shutil.which("curl"):
-            line = re.search(r"curl .*identify", demo.log)[0]
-            assert '"subject":"walker-1"' in subprocess.run(line, shell=True, capture_output=True, text=True).stdout
-        events = wait_for(lambda: len(found := demo.events()) >= 2 and found, 40)
-        assert [event["subject"] for event in events[:2]] == ["walker-1", None]
-    assert not Path(probe).exists()

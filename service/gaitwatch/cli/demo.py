@@ -1,4 +1,4 @@
-"""`gaitwatch demo`."""
+"""`gaitwatch demo` and `gaitwatch samples`."""
 
 import shlex
 from pathlib import Path
@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from gaitwatch.cli.options import settings
 from gaitwatch.cli.serve import Host, Port
+from gaitwatch.errors import InputError
 
 if TYPE_CHECKING:
     from gaitwatch.site.site import Site
 
-SUBJECTS = {"walker-1": 1, "walker-2": 2, "walker-3": 3}
-STRANGER = 4
 # A real site's variables may be set in the same shell. The demo must not write to its database or broker.
 SCRATCH_ONLY: dict[str, object] = {"verify_only": False} | dict.fromkeys(
     ("database_url", "nats_url", "mqtt_url", "encryption_key_file")
@@ -36,7 +35,7 @@ def demo(port: Port = None, host: Host = None) -> None:
             curl = f"curl -H {shlex.quote(f'X-API-Key: {key}')}"
             print(
                 f"\nThe walkers are rendered, so this demo says nothing about accuracy on real people.\n"
-                f"Enrolled: {', '.join(SUBJECTS)}. The camera 'yard' shows them and one stranger.\n\n"
+                f"Three are enrolled. The camera 'yard' shows them and one stranger.\n\n"
                 f"Console:  {address}\nAPI docs: {address}/docs\nKey:      {key}\n\n"
                 f"Identify a clip:\n  {curl} -F {shlex.quote(f'file=@{probe}')} {address}/api/v1/identify\n"
                 f"Watch the camera:\n  {curl} -N {address}/api/v1/events/stream\n\nCtrl-C stops the demo.",
@@ -46,6 +45,16 @@ def demo(port: Port = None, host: Host = None) -> None:
         server.serve(chosen.model_copy(update=SCRATCH_ONLY | {"admin_key": SecretStr(key)}), stage)
 
 
+def samples(folder: Path) -> None:
+    """Render clips of made-up walkers into a new or empty folder, to try the other commands with."""
+    from gaitwatch.synthetic.samples import Samples
+
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError("bad_output", f"{folder} is not empty. Name a new folder.")
+    rendered = Samples.render(folder)
+    print(*rendered.people.values(), rendered.probe, rendered.scene, sep="\n")
+
+
 def _populate(site: "Site") -> Path:
     """Enrols the subjects, starts the camera, and returns a new clip of the first subject."""
     from gaitwatch.gait.observation import observe_recording
@@ -53,23 +62,11 @@ def _populate(site: "Site") -> Path:
     from gaitwatch.schema.cameras import CameraConfig
     from gaitwatch.site.enrolment import Clip, enrol
     from gaitwatch.storage.audit import LOCAL_ACTOR
-    from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+    from gaitwatch.synthetic.samples import Samples
 
-    media = site.settings.media_folder
-
-    def film_passes(name: str, numbers: list[int], first_day: int) -> Path:
-        crossings = [
-            Crossing(Walker.numbered(number).on_day(first_day + turn), (turn + 0.5) * PASS_S, 180 * turn)
-            for turn, number in enumerate(numbers)
-        ]
-        return film(media / f"{name}.mp4", crossings, len(numbers) * PASS_S)
-
-    for subject, number in SUBJECTS.items():
-        clip = film_passes(subject, [number] * 2, first_day=0)
+    rendered = Samples.render(site.settings.media_folder)
+    for subject, clip in rendered.people.items():
         observed = observe_recording(clip, Input.VIDEO, 0, keep_outlines=True)
         enrol(site.gallery, subject, [Clip(clip.name, observed)], LOCAL_ACTOR)
-    first, *others = SUBJECTS.values()
-    probe = film_passes("probe", [first], first_day=9)
-    scene = film_passes("yard", [first, STRANGER, *others], first_day=2)
-    site.fleet.add(CameraConfig(id="yard", url=scene.name, loop=True), LOCAL_ACTOR)
-    return probe
+    site.fleet.add(CameraConfig(id="yard", url=rendered.scene.name, loop=True), LOCAL_ACTOR)
+    return rendered.probe

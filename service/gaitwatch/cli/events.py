@@ -14,6 +14,7 @@ from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.recognition.decision import Verdict
 
 COLUMNS = ("id", "time", "camera", "decision", "subject", "name", "score", "review")
+LATEST = 20
 
 Moment = Annotated[str | None, Option(help="As 2027-01-31 or 2027-01-31T08:00; local time unless it has an offset.")]
 
@@ -26,7 +27,7 @@ def events(
     decision: Verdict | None = None,
     since: Moment = None,
     until: Moment = None,
-    limit: Annotated[int, Option(min=1, help="Show this many of the latest.")] = 20,
+    limit: Annotated[int | None, Option(min=1, help="The latest 20 unless set. Ends a --follow.")] = None,
     follow: Annotated[bool, Option("--follow", "-f", help="Print each new one; with --json, one a line.")] = False,
     csv: Annotated[Path | None, Option(dir_okay=False, help="Save all that pass the filters in this file.")] = None,
 ) -> None:
@@ -37,17 +38,17 @@ def events(
         raise typer.BadParameter("--follow starts from now, and goes without --csv, --since and --until.")
     wanted = EventFilter(**given(camera=camera, subject=subject, decision=decision), since=_at(since), until=_at(until))
     if follow:
-        for event in service.client.follow(camera, subject):
-            if isinstance(event, Event) and event.final and decision in (None, event.decision):
-                line = "  ".join(plain(getattr(event, column)) for column in COLUMNS).rstrip()
-                print(event.model_dump_json() if service.as_json else line, flush=True)
+        heard = (each for each in service.client.follow(camera, subject) if isinstance(each, Event) and each.final)
+        for event in islice((each for each in heard if decision in (None, each.decision)), limit):
+            line = "  ".join(plain(getattr(event, column)) for column in COLUMNS).rstrip()
+            print(event.model_dump_json() if service.as_json else line, flush=True)
     elif csv:
         chunks = service.client.events_csv(wanted)
         first = next(chunks)  # a refusal must not empty the file
         with csv.open("wb") as file:
             file.writelines(chain([first], chunks))
     else:
-        latest = list(islice(service.client.events(wanted, newest_first=True), limit))[::-1]
+        latest = list(islice(service.client.events(wanted, newest_first=True), limit or LATEST))[::-1]
         service.show(latest, lambda: print_fields(latest, *COLUMNS))
 
 

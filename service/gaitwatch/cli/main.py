@@ -16,7 +16,7 @@ COMMANDS = {
     USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
     MANAGE: (site.status, site.pause, site.resume, site.calibration, site.audit),
     DATA: (data.backup, data.restore, data.rotate_key, data.reset_admin_key),
-    ALONE: (inspect.inspect, evaluate.evaluate),
+    ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
 }
 GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}
 EXIT_CODES: dict[type, ExitCode] = {UnavailableError: ExitCode.UNAVAILABLE, ForbiddenError: ExitCode.FORBIDDEN}

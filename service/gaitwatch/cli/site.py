@@ -1,5 +1,6 @@
 """Commands about a running site as a whole."""
 
+import time
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,15 +8,25 @@ from typer import Option
 
 from gaitwatch.cli.output import print_table
 from gaitwatch.cli.remote import Remote, remote
+from gaitwatch.errors import UnavailableError
 
 if TYPE_CHECKING:
     from gaitwatch.schema.site import CalibrationReport, SiteStatus
 
+RETRY_S = 0.25
+
 
 @remote
-def status(service: Remote) -> None:
+def status(service: Remote, wait: Annotated[float, Option(help="Seconds to wait for it to start.")] = 0) -> None:
     """Show whether recognition is on, and whether erasures are complete."""
-    _show(service, service.client.status())
+    deadline_s = time.monotonic() + wait
+    while True:
+        try:
+            return _show(service, service.client.status())
+        except UnavailableError:
+            if time.monotonic() >= deadline_s:
+                raise
+        time.sleep(RETRY_S)
 
 
 @remote

@@ -5,6 +5,7 @@ import logging
 import time
 from contextlib import suppress
 from typing import TypeVar
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 from cryptography.exceptions import InvalidTag
@@ -38,7 +39,7 @@ Value = TypeVar("Value")
 class Broker:
     def __init__(self, settings: Settings) -> None:
         assert settings.nats_url and settings.cluster_key
-        self._url = settings.nats_url.get_secret_value()
+        self._url = urlsplit(settings.nats_url.get_secret_value())
         self._codec = parse_key(settings.cluster_key.get_secret_value(), "GAITWATCH_CLUSTER_KEY")
         self.client = Client()
         self.reconnected_at = 0.0  # Unix time
@@ -54,7 +55,9 @@ class Broker:
         try:
             async with asyncio.timeout(FIRST_CONNECTION_S):
                 await self.client.connect(
-                    self._url,
+                    self._url.geturl(),
+                    user=self._url.password and unquote(self._url.username or ""),
+                    password=self._url.password and unquote(self._url.password),  # nats-py leaves %XX as it is
                     error_cb=self._note_error,
                     reconnected_cb=self._note_return,
                     max_reconnect_attempts=-1,

@@ -1,0 +1,78 @@
+"""Large sites of rendered people and made-up events, for cost alone."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from benchmarks.datasets import REPOSITORY
+from gaitwatch.gait.observation import Observation, Outlines
+from gaitwatch.gait.signature import Signature, population_model
+from gaitwatch.recognition.decision import Decision, Doubt
+from gaitwatch.schema.events import Event
+from gaitwatch.schema.fields import moment
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.subjects import SubjectStore
+from gaitwatch.storage.tables import events, previews
+from models.recipes import walks
+from models.recipes.shards import rendered
+
+MATCH_EVERY = 10
+EVENT_CAMERAS = 50
+EVENT_SPAN_S = 29 * 86400
+
+
+def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
+    found = []
+    for seed in shards:
+        for person in rendered(REPOSITORY / ".cache" / "population", [seed], walks.render_shard)[:, :days]:
+            rows = population_model(person["images"] / walks.LEVELS, person["timing"])
+            found.append([Signature(row[None]) for row in rows])
+    return found
+
+
+def first_people(count: int, days: int) -> list[list[Signature]]:
+    return people(range(-(-count // walks.PEOPLE_PER_SHARD)), days)[:count]
+
+
+def enrol_all(database: Database, gallery: Sequence[Sequence[Signature]], walk: Observation) -> list[str]:
+    """As `rendered 0` and so on, each walk with the outlines of `walk`. Returns their keys."""
+    assert walk.outlines
+    store, keys = SubjectStore(database), []
+    for number, own in enumerate(gallery):
+        copies = (
+            replace(walk, signature=each, outlines=Outlines(walk.outlines.archive, os.urandom(32))) for each in own
+        )
+        keys.append(store.add_walks(f"rendered {number}", False, [(each, None) for each in copies], "benchmark")[0].key)
+    return keys
+
+
+def add_events(database: Database, count: int, keys: Sequence[str], walk: Observation) -> None:
+    """Spread over a month and many cameras. One in MATCH_EVERY is a match, with its preview."""
+    began_at = time.time() - EVENT_SPAN_S
+    candidates = [(key, 0.5) for key in keys[:5]]
+    documents = [
+        Event.decided(
+            walk, Decision(doubt, 0.01, 0.01, 0.4, candidates=candidates), camera="@", time=moment(began_at), final=True
+        )
+        for doubt in (Doubt.BELOW_THRESHOLD, None)
+    ]
+    texts = [document.model_dump_json() for document in documents]
+
+    def row(number: int) -> dict[str, object]:
+        is_match, camera = number % MATCH_EVERY == 0, f"camera {number // MATCH_EVERY % EVENT_CAMERAS}"
+        key = keys[number // MATCH_EVERY % len(keys)] if is_match else None
+        text = texts[is_match].replace('"@"', f'"{camera}"').replace(keys[0], key or keys[0])
+        facts = {"camera": camera, "subject_key": key, "decision": documents[is_match].decision.value, "walk": text}
+        return facts | {"id": number, "time": began_at + EVENT_SPAN_S * number / count, "walk_id": uuid.uuid4().hex}
+
+    numbers = iter(range(1, count + 1))
+    while batch := list(islice(numbers, 50_000)):
+        images = (
+            (each, database.seal(previews.c.image, each, walk.preview)) for each in batch if each % MATCH_EVERY == 0
+        )
+        with database.write() as connection:
+            connection.execute(events.insert(), [row(number) for number in batch])
+            connection.execute(previews.insert(), [{"event_id": each, "image": image} for each, image in images])

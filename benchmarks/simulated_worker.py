@@ -1,0 +1,66 @@
+"""A real cluster worker whose cameras are made up, for benchmarks/load.py.
+
+It reads its walks per second from the file in GAITWATCH_RATE_FILE, so that a run can change them.
+"""
+
+import asyncio
+import os
+import random
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import galleries
+from gaitwatch.cameras.crew import Crew, Order
+from gaitwatch.cameras.messages import Seen
+from gaitwatch.cluster.worker import ClusterWorker
+from gaitwatch.gait.observation import Observation
+from gaitwatch.gait.signature import Signature
+from gaitwatch.processes import use_one_core
+from gaitwatch.schema.cameras import CameraHealth
+from gaitwatch.schema.fields import moment
+from gaitwatch.settings import Settings
+from tests import rendered
+
+CYCLES = 3  # and so two provisional results before each final one
+WALKERS = 500
+
+
+class SimulatedCrew(Crew):
+    cameras: tuple[str, ...] = ()
+
+    def assign(self, orders: Mapping[str, Order]) -> None:
+        if orders and not self.cameras:
+            threading.Thread(target=self._walk, daemon=True).start()
+        self.cameras = tuple(orders)
+
+    def health(self, cameras: Iterable[str]) -> dict[str, CameraHealth]:
+        now = moment(time.time())
+        return dict.fromkeys(cameras, CameraHealth(state="online", fps=25, last_frame_at=now, last_walk_at=now))
+
+    def _walk(self) -> None:
+        template, walkers = Observation.of(rendered.walk(1)), galleries.first_people(WALKERS, 2 * CYCLES)
+        due_s = time.monotonic()
+        while self.cameras:
+            rate = float(Path(os.environ["GAITWATCH_RATE_FILE"]).read_text() or 0)
+            due_s = due_s + 1 / rate if rate else time.monotonic() + 0.1
+            time.sleep(max(due_s - time.monotonic(), 0))
+            camera, rows = random.choice(self.cameras), np.concatenate([each.rows for each in random.choice(walkers)])
+            for cycles in range(1, CYCLES + 1) if rate else ():
+                final = cycles == CYCLES
+                signature, preview = Signature(rows[-cycles:]), template.preview * final
+                self._on_walk(
+                    camera, Seen(replace(template, signature=signature, final=final, preview=preview), time.time())
+                )
+
+
+if __name__ == "__main__":
+    use_one_core()
+    worker = ClusterWorker(Settings(), SimulatedCrew)
+    with suppress(KeyboardInterrupt):
+        asyncio.run(worker.run(lambda: print(f"worker {worker.name} is ready", flush=True)))
