@@ -1,5 +1,6 @@
 """How worker processes start, and how they end with the service."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -30,6 +31,7 @@ def use_one_core() -> None:
 
 
 def become_worker() -> None:
+    gc.freeze()  # or the collector writes to every object inherited from the fork server, and so copies them all
     use_one_core()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then stops its workers
     threading.Thread(target=_end_with_parent, daemon=True).start()

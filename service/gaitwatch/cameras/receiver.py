@@ -21,6 +21,9 @@ from gaitwatch.vision.gate import GatedDecoder, Watcher
 
 FIRST_RETRY_S, LAST_RETRY_S = 0.25, 3.0
 WRONG_PASSWORD_RETRY_S = 60.0  # cameras lock an account after a few quick failures
+# Waking for each packet is half of what an empty scene costs, so they are then read in batches.
+# A doze is shorter than the video that it is taken for, so that no backlog can grow.
+BATCH_S, DOZE_S = 0.23, 0.2
 MAX_QUEUED = 600  # packets; the worker sheds load long before this
 
 
@@ -74,19 +77,25 @@ class Receiver(threading.Thread):
         with open_source(self._assignment) as source:
             decoder = GatedDecoder(source.stream, Timeline(keep_gaps=False), self._watcher)
             replayed = isinstance(self._assignment.location, Path)
+            may_doze = not replayed and self._assignment.transport == "tcp"  # UDP would overflow its buffer
+            clock, dozed_s = PacketClock(), 0.0
             try:
                 for packet, at_s in (_paced if replayed else _timed)(source.packets()):
                     self.error = None
-                    self._deliver(Arrival(packet, decoder, at_s))
+                    clock.advance(packet)
+                    self.queue.append(Arrival(packet, decoder, at_s))
+                    if not (may_doze and decoder.is_closed):
+                        self.arrived.set()
+                    elif clock.now_s - dozed_s >= BATCH_S:
+                        dozed_s = clock.now_s
+                        self.arrived.set()
+                        time.sleep(DOZE_S)
             finally:
                 # The decoder belongs to the container, which must stay open until the worker is done.
                 self.drained.clear()
-                self._deliver(Arrival(None, decoder, time.monotonic()))
+                self.queue.append(Arrival(None, decoder, time.monotonic()))
+                self.arrived.set()
                 self.drained.wait()
-
-    def _deliver(self, arrival: Arrival) -> None:
-        self.queue.append(arrival)
-        self.arrived.set()
 
 
 def _timed(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:

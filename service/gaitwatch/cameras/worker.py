@@ -51,6 +51,7 @@ class Worker:
         self._decoder: GatedDecoder | None = None
         self._frame: Frame | None = None
         self._arrivals_s: deque[float] = deque()  # of the latest frames
+        self._counted_from_s = 0.0  # the last arrival before those: they may come in batches
         self._counts: Counter[str] = Counter()
         self._shedding: str | None = None  # the count that skipped packets add to
         self._keep_outlines = False
@@ -151,11 +152,12 @@ class Worker:
 
     def _report(self, now_s: float) -> None:
         while self._arrivals_s and self._arrivals_s[0] < self._packet_s - RATE_OVER_S:
-            self._arrivals_s.popleft()
+            self._counted_from_s = self._arrivals_s.popleft()
         state, error = self._state(now_s)
         self._beat = Heartbeat(state, error, last_frame_at=_unix_time(self._frame_s) if self._frame else None)
         if state == "online" and self._frame:
-            span_s = min(RATE_OVER_S, max(self._packet_s - self._connected_s, HEARTBEAT_S))
+            since_s = max(self._counted_from_s, self._connected_s, self._packet_s - 2 * RATE_OVER_S)
+            span_s = max(self._packet_s - since_s, HEARTBEAT_S)
             if self._frame is not self._checked:
                 self._checked, self._view_fault = self._frame, self._view.fault(self._frame.luma, self._frame.time_s)
             fps = len(self._arrivals_s) / span_s

@@ -37,7 +37,7 @@ class Decoder:
         aspect = float(stream.sample_aspect_ratio or 1)
         self._pixel_aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
         self._presentation: Presentation | None = None
-        self._smeared = False
+        self._smeared = self._restarted = False
 
     def decode(self, packet: "Packet | None") -> Iterator[Frame]:
         """None drains the frames that the decoder still holds."""
@@ -56,12 +56,14 @@ class Decoder:
             self._smeared = True
             self.damaged_frames += 1
             return
-        self._smeared |= tells_of_loss(log)
+        self._smeared |= tells_of_loss(log) and not self._restarted  # the gap before a restart is no loss
+        self._restarted = False
         yield from filter(None, map(self._frame, pictures))
 
     def restart(self) -> None:
         """Forgets all pictures, so the next packet must be a key frame."""
         self._context.flush_buffers()
+        self._restarted = True
 
     def peek(self, packet: Packet) -> Frame | None:
         """Decodes a packet on its own, between restarts. What it refers to is taken to be flat grey."""
@@ -75,7 +77,7 @@ class Decoder:
         finally:
             self._context.flags2 = usual
             self.restart()
-        if not pictures or (packet.is_keyframe and (pictures[0].is_corrupt or not _stands_alone(pictures[0]))):
+        if not pictures or (packet.is_keyframe and not _stands_alone(pictures[0])):
             return None
         check_size(pictures[0].width, pictures[0].height)
         return self._present(pictures[0], self._timeline.time_s)
@@ -110,4 +112,4 @@ class Decoder:
 
 
 def _stands_alone(picture: av.VideoFrame) -> bool:
-    return picture.key_frame and picture.pict_type == PictureType.I
+    return picture.pict_type == PictureType.I and not picture.is_corrupt
