@@ -19,7 +19,12 @@ class Figure(NamedTuple):
             target, holds = f"at most {self.at_most:g}", self.value <= self.at_most
         elif self.at_least is not None:
             target, holds = f"at least {self.at_least:g}", self.value >= self.at_least
-        return [self.case, f"{self.value:.3g} {self.unit}", target + ("" if holds else ": MISSED"), self.detail]
+        return [
+            self.case,
+            f"{round(self.value, 2):g} {self.unit}".strip(),
+            target + ("" if holds else ": MISSED"),
+            self.detail,
+        ]
 
 
 def timed(job: Callable[[], object], clock: Callable[[], float] = time.thread_time) -> float:

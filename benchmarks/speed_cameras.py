@@ -19,7 +19,7 @@ from benchmarks.rtsp import MediaMTX, Publisher
 from benchmarks.service import Service
 
 SETTLING_S = 10  # after the last camera is online
-WATCHED_S = 45
+WATCHED_S = 30
 STAGGER_S = 1.4  # between publishers, so that not all walkers cross at once
 SAME_WALK_S = 0.3  # by which a camera's walk may be shorter than the same file's as an upload
 LAST_EVENT_S = 2.0

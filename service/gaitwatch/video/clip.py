@@ -17,6 +17,7 @@ CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc,m4v,mjpeg,jpeg_
 AUDIO_CONTAINERS = "wav,mp3,aac,flac"  # opened only so that the refusal can say "audio"
 MAX_DURATION_S = 3600.0
 MAX_FRAMES = 250_000  # an hour at 60 a second, with room to spare
+READ_BYTES = 2**18  # each read is a call back into Python
 MISSING_TAIL_S = 0.5  # less than this is rounding, or an audio track that runs on
 
 
@@ -27,7 +28,7 @@ def open_clip(path: Path) -> Iterator[Source]:
     options = {"format_whitelist": f"{CONTAINERS},{AUDIO_CONTAINERS}", "protocol_whitelist": "none"}
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", container_options=options, metadata_errors="replace")
+            container = av.open(file, "r", buffer_size=READ_BYTES, container_options=options, metadata_errors="replace")
         except (av.FFmpegError, OSError):
             file.seek(4)
             if file.read(4) == b"ftyp":
