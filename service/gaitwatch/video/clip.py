@@ -18,6 +18,8 @@ AUDIO_CONTAINERS = "wav,mp3,aac,flac"  # opened only so that the refusal can say
 MAX_DURATION_S = 3600.0
 MAX_FRAMES = 250_000  # an hour at 60 a second, with room to spare
 READ_BYTES = 2**18  # each read is a call back into Python
+# Someone waits for the answer to a short clip, and analysis cannot start until most of it is decoded.
+SHORT_CLIP_S, LARGE_PIXELS = 10.0, 960 * 540
 MISSING_TAIL_S = 0.5  # less than this is rounding, or an audio track that runs on
 
 
@@ -45,8 +47,11 @@ def clip_frames(path: Path, make_decoder: Callable[[av.VideoStream, Timeline], D
         stream = source.stream
         if stream.codec_context.width:
             check_size(stream.codec_context.width, stream.codec_context.height)
-        _check_length((source.container.duration or 0) / av.time_base, stream.frames)
+        duration_s = (source.container.duration or 0) / av.time_base
+        _check_length(duration_s, stream.frames)
         decoder, sound = make_decoder(stream, Timeline(keep_gaps=True)), 0
+        if 0 < duration_s <= SHORT_CLIP_S and stream.codec_context.width * stream.codec_context.height >= LARGE_PIXELS:
+            decoder.use_two_threads()
         for packet in _whole_packets(source, path.stat().st_size):
             for frame in decoder.decode(packet):
                 _check_length(frame.time_s, sound)

@@ -60,6 +60,10 @@ class Decoder:
         self._restarted = False
         yield from filter(None, map(self._frame, pictures))
 
+    def use_two_threads(self) -> None:
+        """Less waiting for more CPU. Only before the first packet."""
+        self._context.thread_type, self._context.thread_count = "FRAME", 2
+
     def restart(self) -> None:
         """Forgets all pictures, so the next packet must be a key frame."""
         self._context.flush_buffers()
