@@ -3,6 +3,7 @@
 A rendered walker comes at every offset from key frames 2 s apart, and the walks are compared with a full decode's.
 """
 
+import argparse
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -73,11 +74,15 @@ def compare(clip: Path) -> tuple[int, int]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--visit", action="append", choices=VISITS)
+    parser.add_argument("--encoding", action="append", choices=ENCODINGS)
+    options = parser.parse_args()
     use_one_core()
     with TemporaryDirectory() as folder:
         rows = (
             [visit, encoding, *compare(film_visits(Path(folder), VISITS[visit], encoding, step=1))]
-            for visit, encoding in product(VISITS, ENCODINGS)
+            for visit, encoding in product(options.visit or VISITS, options.encoding or ENCODINGS)
         )
         print_markdown([f"{KEY_EVERY} visits", "encoding", "walks with a full decode", "whole with gating"], rows)
 
