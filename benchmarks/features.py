@@ -22,7 +22,7 @@ import gaitwatch
 from benchmarks import datasets, galleries
 from benchmarks.accuracy import print_markdown
 from benchmarks.service import KEY, Service, run_cli, wait_for
-from benchmarks.speed import decode_only
+from benchmarks.speed_uploads import decode_only
 from gaitwatch.gait.observation import observe_recording
 from gaitwatch.inputs import Input
 from gaitwatch.processes import use_one_core

@@ -2,12 +2,12 @@
 
 import os
 import time
-import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from benchmarks.datasets import REPOSITORY
+from gaitwatch.cameras.hub import new_walk_id
 from gaitwatch.gait.observation import Observation, Outlines
 from gaitwatch.gait.signature import Signature, population_model
 from gaitwatch.recognition.decision import Decision, Doubt
@@ -66,7 +66,7 @@ def add_events(database: Database, count: int, keys: Sequence[str], walk: Observ
         key = keys[number // MATCH_EVERY % len(keys)] if is_match else None
         text = texts[is_match].replace('"@"', f'"{camera}"').replace(keys[0], key or keys[0])
         facts = {"camera": camera, "subject_key": key, "decision": documents[is_match].decision.value, "walk": text}
-        return facts | {"id": number, "time": began_at + EVENT_SPAN_S * number / count, "walk_id": uuid.uuid4().hex}
+        return facts | {"id": number, "time": began_at + EVENT_SPAN_S * number / count, "walk_id": new_walk_id()}
 
     numbers = iter(range(1, count + 1))
     while batch := list(islice(numbers, 50_000)):

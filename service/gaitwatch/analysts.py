@@ -8,13 +8,20 @@ from pebble import ProcessExpired, ProcessPool
 
 from gaitwatch import processes
 from gaitwatch.errors import InputError
+from gaitwatch.weights import network
 
 Result = TypeVar("Result")
 
 
 class Analysts:
     def __init__(self, count: int) -> None:
+        self._count = count
         self._pool = ProcessPool(count, initializer=processes.become_worker, context=processes.context())
+
+    def warm_up(self) -> None:
+        """Starts the processes and loads the networks, so that the first request does not wait for that."""
+        for _ in range(self._count):
+            self._pool.schedule(load_networks)
 
     async def run(self, job: Callable[..., Result], *arguments: object, timeout_s: float) -> Result:
         try:
@@ -30,3 +37,8 @@ class Analysts:
     def close(self) -> None:
         self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
+
+
+def load_networks() -> None:
+    for name in ("silhouette", "population"):
+        network(name)

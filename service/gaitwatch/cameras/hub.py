@@ -1,6 +1,7 @@
 """Where a site's cameras run. A cluster replaces this one part."""
 
-import uuid
+import secrets
+import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +14,11 @@ from gaitwatch.schema.events import Message
 
 Receive = Callable[[str, str, Seen], None]  # the camera's id, an id for the walk, and the walk
 Hear = Callable[[Message], None]
+
+
+def new_walk_id() -> str:
+    """Time comes first, so that the database's index of them only grows at its end."""
+    return f"{time.time_ns():016x}{secrets.token_hex(6)}"
 
 
 class Hub(Protocol):
@@ -41,7 +47,7 @@ class LocalHub(Crew):
     delivers = True
 
     def __init__(self, media_folder: Path, receive: Receive, hear: Hear) -> None:
-        super().__init__(media_folder, lambda camera, seen: receive(camera, uuid.uuid4().hex, seen), hear)
+        super().__init__(media_folder, lambda camera, seen: receive(camera, new_walk_id(), seen), hear)
         self._hear = hear
 
     def announce(self, message: Message) -> None:

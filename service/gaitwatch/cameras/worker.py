@@ -179,7 +179,7 @@ class Worker:
         elif self._frame:
             if command is Command.LIVE_VIEW and self._decoder:
                 self._decoder.keep_open(WATCHED_FOR_S)
-            outlines, cycles = self._pipeline.outlines, self._pipeline.cycles_so_far()
+            outlines, cycles = self._pipeline.outlines_in(self._frame), self._pipeline.cycles_so_far()
             self._supervisor.send(LiveView.of(self._frame, outlines, cycles, reduced=command is Command.LIVE_VIEW))
 
 

@@ -6,7 +6,6 @@ import math
 import random
 import socket
 import time
-import uuid
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 from nats.aio.msg import Msg
 
 from gaitwatch.cameras.crew import Crew, Order
+from gaitwatch.cameras.hub import new_walk_id
 from gaitwatch.cameras.messages import Command, Seen
 from gaitwatch.cluster.broker import BROKER_ERRORS, CLAIM_S, TICK_S, Broker
 from gaitwatch.cluster.claims import Claims, camera_key
@@ -95,7 +95,7 @@ class ClusterWorker:
         await self._broker.close()
 
     def _on_walk(self, camera: str, seen: Seen) -> None:
-        self._loop.call_soon_threadsafe(self._pass_on, Finished(Passage(camera, uuid.uuid4().hex, seen), time.time()))
+        self._loop.call_soon_threadsafe(self._pass_on, Finished(Passage(camera, new_walk_id(), seen), time.time()))
 
     def _pass_on(self, walk: Finished) -> None:
         key = camera_key(walk.passage.camera)

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -60,12 +60,12 @@ class Signature:
     def features(self) -> Floats:
         return self.rows[:, 1:]
 
-    @property
+    @cached_property
     def view_deg(self) -> float:
         """0 from the side, 90 from the front or back."""
         return min(max(float(self.rows[:, 0].sum()) / self.cycles, 0.0), 90.0)
 
-    @property
+    @cached_property
     def view(self) -> View:
         view_deg = self.view_deg
         return (

@@ -12,6 +12,7 @@ from gaitwatch.schema.fields import data_url, moment
 from gaitwatch.schema.subjects import StoredWalk
 from gaitwatch.site.enrolment import describe
 from gaitwatch.site.site import Site
+from gaitwatch.storage.events import parsed
 from gaitwatch.storage.subjects import Subject, WalkRecord
 
 CONTENTS = """\
@@ -56,7 +57,7 @@ def export(site: Site, subject: Subject, file: IO[bytes], actor: str) -> None:
         package.writestr("walks.jsonl", "".join(walks))
         events = []
         for page in [] if subject.calibration_only else site.events.pages(EventFilter(subject=subject.id)):
-            for event in page:
+            for event in parsed(page):
                 # The other candidates are other people's data.
                 events.append(event.named(roster.identities).model_dump_json(exclude={"candidates"}) + "\n")
                 if event.id and (image := site.events.preview(event.id)):

@@ -41,6 +41,7 @@ class Site:
             self.keys, self.audit = KeyStore(database, settings.admin_key), AuditLog(database)
             self.events = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.analysts = stack.enter_context(closing(Analysts(settings.upload_workers)))
+            self.analysts.warm_up()
             self.gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
             self.feed = Feed(self.events, lambda: self.gallery.current().identities)
             self.deliveries = Deliveries(database, self.feed, settings)

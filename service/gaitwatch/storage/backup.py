@@ -15,7 +15,7 @@ from gaitwatch.storage.backends import Sqlite
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.database import Database, migrate, stored_format
 from gaitwatch.storage.keyring import fits
-from gaitwatch.storage.rows import pages, resealed
+from gaitwatch.storage.rows import pages, resealed, sealed_columns
 
 PASSING = (tables.captures, tables.captured_walks, tables.changes)
 # Parents come before their children.
@@ -38,14 +38,17 @@ def back_up(database: Database, file: Path) -> None:
         raise ConflictError("backup_exists", f"{file} exists already. Choose another name.")
     with TemporaryDirectory(dir=file.parent, prefix=".gaitwatch-") as folder:
         unfinished = Path(folder) / "backup"
+        unfinished.touch(mode=0o600)
+        if is_sqlite := isinstance(database.backend, Sqlite):
+            with database.read() as source:  # many times quicker than row by row
+                source.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
         with closing(Sqlite(unfinished)) as copy, copy.engine.connect() as target:
             target.exec_driver_sql("PRAGMA journal_mode=OFF")
             target.exec_driver_sql("BEGIN")
-            migrate(target)
-            with database.snapshot() as source:
-                for table in (each for each in tables.metadata.sorted_tables if each not in PASSING):
-                    for page in pages(source, table):
-                        target.execute(table.insert(), page)
+            if not is_sqlite:
+                _copy_rows(database, target)
+            for table in PASSING:
+                target.execute(table.delete())
             target.commit()
         with database.write() as connection:
             audit.record(connection, audit.LOCAL_ACTOR, "backup.make")
@@ -61,7 +64,9 @@ def restore(database: Database, source: sa.Connection, key: Codec) -> int:
                 target.execute(table.delete())
             for table in REPLACED:
                 for page in pages(source, table):
-                    target.execute(table.insert(), [row | resealed(table, row, key, database.codec) for row in page])
+                    for row in page if sealed_columns(table) else ():
+                        row.update(resealed(table, row, key, database.codec))
+                    target.execute(table.insert(), page)
             for table, unique in MERGED.items():
                 _merge(source, target, table, unique)
             revoked = tables.api_keys.c.hash.in_(sa.select(tables.erased.c.key))
@@ -106,6 +111,14 @@ def walks_not_in(source: sa.Connection, database: Database) -> int:
     keys = sa.select(tables.walks.c.key)
     with database.read() as target:
         return len(set(target.scalars(keys)) - set(source.scalars(keys)))
+
+
+def _copy_rows(database: Database, target: sa.Connection) -> None:
+    migrate(target)
+    with database.snapshot() as source:
+        for table in tables.metadata.sorted_tables:
+            for page in pages(source, table):
+                target.execute(table.insert(), page)
 
 
 def _drop_erased(source: sa.Connection, target: sa.Connection) -> int:

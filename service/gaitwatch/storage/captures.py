@@ -69,16 +69,19 @@ class CaptureStore:
                     facts.renew(connection, facts.FLEET_REVISION)
 
     def end(self, capture: Capture) -> None:
-        with self._database.erase() as connection:
-            end_captures(connection, captures.c.id == capture.id)
+        self._end(captures.c.id == capture.id)
 
     def expire(self) -> None:
         expired = captures.c.expires_at < time.time()
         with self._database.read() as connection:
             if not connection.scalar(sa.select(captures.c.id).where(expired)):
                 return
-        with self._database.erase() as connection:
-            end_captures(connection, expired)
+        self._end(expired)
+
+    def _end(self, which: sa.ColumnElement[bool]) -> None:
+        with self._database.write() as connection:
+            end_captures(connection, which)
+        self._database.purge_log()
 
 
 def end_captures(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:

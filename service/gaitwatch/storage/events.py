@@ -1,8 +1,7 @@
 """Cameras' final decisions. Subjects appear in them by key."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,6 +15,8 @@ from gaitwatch.storage.tables import events, previews, subjects
 OVERLAP_S = 30.0  # longer than any walk
 EXPIRED_AT_ONCE = 2000  # so that cameras never wait long to write
 PAGE = 1000
+
+StoredEvent = sa.Row[int, str | None, str]  # the id, the review, and the rest as JSON
 
 _EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
 
@@ -60,18 +61,24 @@ class EventStore:
 
     def find(self, query: EventQuery) -> list[Event]:
         newest = query.order == "newest"
-        chosen = _EVENTS.where(*_conditions(query)).order_by(events.c.id.desc() if newest else events.c.id)
+        chosen = _EVENTS.order_by(events.c.id.desc() if newest else events.c.id).limit(query.limit)
         if query.after is not None:
             chosen = chosen.where(events.c.id < query.after if newest else events.c.id > query.after)
         with self._database.read() as connection:
-            return _events(connection, chosen.limit(query.limit))
+            return parsed(connection.execute(chosen.where(*_conditions(query), *_id_range(connection, query))))
 
-    def pages(self, wanted: EventFilter) -> Iterator[list[Event]]:
-        """All of them, oldest first, without holding the database between pages."""
-        after = None
-        while page := self.find(EventQuery(**vars(wanted), after=after, limit=PAGE)):
+    def pages(self, wanted: EventFilter) -> Iterator[Sequence[StoredEvent]]:
+        """All of them, oldest first and not yet parsed, without holding the database between pages."""
+        with self._database.read() as connection:
+            first, last = _first_and_last(connection, wanted)
+        chosen = _EVENTS.where(*_conditions(wanted), events.c.id <= last).order_by(events.c.id).limit(PAGE)
+        while True:
+            with self._database.read() as connection:
+                page = connection.execute(chosen.where(events.c.id >= first)).all()
+            if not page:
+                return
             yield page
-            after = page[-1].id
+            first = page[-1][0] + 1
 
     def get(self, event_id: int) -> Event:
         with self._database.read() as connection:
@@ -121,10 +128,26 @@ def _conditions(wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
     if wanted.review:
         yield events.c.decision == Verdict.MATCH.value
         yield events.c.review == (None if wanted.review == "pending" else wanted.review)
+    # "+ 0" keeps the planner off the index of times, which would have it sort all that it finds.
+    yield from _within_times(events.c.time + 0, wanted)
+
+
+def _within_times(time: sa.ColumnElement[float], wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
     if wanted.since:
-        yield events.c.time >= _unix_time(wanted.since)
+        yield time >= _unix_time(wanted.since)
     if wanted.until:
-        yield events.c.time < _unix_time(wanted.until)
+        yield time < _unix_time(wanted.until)
+
+
+def _first_and_last(connection: sa.Connection, wanted: EventFilter) -> tuple[int, int]:
+    """The ids between which the wanted times lie. The index of times alone tells."""
+    ids = sa.select(sa.func.min(events.c.id), sa.func.max(events.c.id)).where(*_within_times(events.c.time, wanted))
+    first, last = connection.execute(ids).one()
+    return first or 0, last or 0
+
+
+def _id_range(connection: sa.Connection, wanted: EventFilter) -> list[sa.ColumnElement[bool]]:
+    return [events.c.id.between(*_first_and_last(connection, wanted))] if wanted.since or wanted.until else []
 
 
 def _unix_time(time: datetime) -> float:
@@ -134,17 +157,18 @@ def _unix_time(time: datetime) -> float:
 def _rivals(connection: sa.Connection, event: Event) -> list[Event]:
     began_at = event.time.timestamp()
     near = events.c.time.between(began_at - OVERLAP_S, began_at + OVERLAP_S)
-    return _events(connection, _EVENTS.where(near).filter_by(camera=event.camera, subject_key=event.subject))
+    theirs = parsed(connection.execute(_EVENTS.where(near).filter_by(subject_key=event.subject)))
+    return [rival for rival in theirs if rival.camera == event.camera]  # in SQL, it would read all of the camera's
 
 
 def _get(connection: sa.Connection, event_id: int) -> Event:
-    if found := _events(connection, _EVENTS.filter_by(id=event_id)):
+    if found := parsed(connection.execute(_EVENTS.filter_by(id=event_id))):
         return found[0]
     raise NotFoundError("event_not_found", f"There is no event {event_id}. It may have expired.")
 
 
-def _events(connection: sa.Connection, query: sa.Select[Any, Any, Any]) -> list[Event]:
+def parsed(rows: Iterable[StoredEvent]) -> list[Event]:
     return [
         Event.model_validate_json(walk).model_copy(update={"id": number, "review": review})
-        for number, review, walk in connection.execute(query)
+        for number, review, walk in rows
     ]

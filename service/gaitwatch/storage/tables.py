@@ -112,7 +112,8 @@ events = Table(
     Index("events_camera", "camera", "id"),
     Index("events_subject", "subject_key", "id"),
     Index("events_time", "time"),
-    Index("events_decision", "decision", "review", "id"),
+    Index("events_decision", "decision", "id"),
+    Index("events_review", "decision", "review", "id"),
     Index("events_walk", "walk_id", unique=True),
     sqlite_autoincrement=True,  # ids are cursors, so none may be used twice
 )

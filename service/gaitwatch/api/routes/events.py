@@ -31,7 +31,7 @@ def export_events(site: ThisSite, caller: Caller, wanted: Annotated[EventFilter,
     """All that pass the filters. Text that a spreadsheet would run as a formula starts with an apostrophe."""
     keys = [site.gallery.store.get(wanted.subject).key] if wanted.subject else []
     site.audit.record(caller.name, "events.export", *keys)
-    chunks = csv_chunks(map(site.feed.named, site.events.pages(wanted)))
+    chunks = csv_chunks(site.events.pages(wanted), lambda: site.gallery.current().identities)
     headers = {"Content-Disposition": 'attachment; filename="events.csv"'}
     return StreamingResponse(chunks, media_type="text/csv", headers=headers)
 

@@ -52,7 +52,8 @@ def _extend_events() -> None:
     else:  # format 1 was never stored on PostgreSQL, so there are no rows to fill
         op.alter_column("events", "id", type_=sa.BigInteger)
         op.execute("ALTER SEQUENCE events_id_seq AS bigint")
-    op.create_index("events_decision", "events", ["decision", "review", "id"])
+    op.create_index("events_decision", "events", ["decision", "id"])
+    op.create_index("events_review", "events", ["decision", "review", "id"])
     op.create_index("events_walk", "events", ["walk_id"], unique=True)
     op.create_table(
         "previews",
