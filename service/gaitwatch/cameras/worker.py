@@ -82,7 +82,7 @@ class Worker:
         if arrival.decoder is not self._decoder:
             self._connect(arrival)
         self._packet_s, self._lag_s = arrival.at_s, time.monotonic() - arrival.at_s
-        if arrival.packet and self._is_shed(arrival.packet.is_keyframe):
+        if arrival.packet and self._is_shed(arrival.decoder, arrival.packet.is_keyframe):
             return
         try:
             self._decode(arrival)
@@ -118,9 +118,9 @@ class Worker:
         self._decoder, self._connected_s, self._shedding = arrival.decoder, arrival.at_s, None
         self._pipeline.forget_scene()
 
-    def _is_shed(self, is_keyframe: bool) -> bool:
+    def _is_shed(self, decoder: GatedDecoder, is_keyframe: bool) -> bool:
         """Once a packet is skipped, all are until a key frame that is recent enough."""
-        busy = bool(self._pipeline.outlines) or bool(self._decoder and self._decoder.has_just_opened)
+        busy = decoder.has_just_opened or self._pipeline.has_traffic
         if self._lag_s > (BUSY_LAG_S if busy or is_keyframe else IDLE_LAG_S):
             self._shedding = self._shedding or ("dropped_frames" if busy else "idle_frames_shed")
         elif is_keyframe:

@@ -1,5 +1,6 @@
 """The one way from frames to walks, for clips and cameras alike."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 
@@ -30,12 +31,17 @@ class Pipeline:
         self._finders: dict[int, WalkFinder] = {}
         self._time_s = -1.0
         self.people = 0  # tracks that lasted
-        self.tracked_s = -IDLE_AFTER_S  # when anyone was last followed
+        self.tracked_s = -math.inf  # when anyone was last followed
+
+    @property
+    def has_traffic(self) -> bool:
+        """Whether anyone is in view, or lately was."""
+        return bool(self.outlines) or self._time_s - self.tracked_s <= IDLE_AFTER_S
 
     @property
     def is_idle(self) -> bool:
         """Whether frames that show no change could be left out from now on, at no loss."""
-        return self.tracker is not None and not self.outlines and self._time_s - self.tracked_s > IDLE_AFTER_S
+        return self.tracker is not None and not self.has_traffic
 
     def feed(self, frame: Frame) -> list[Walk | Skipped]:
         steady = self.tracker is not None and self.tracker.is_steady
