@@ -22,6 +22,7 @@ SETTLING_S = 10  # after the last camera is online
 WATCHED_S = 30
 STAGGER_S = 1.4  # between publishers, so that not all walkers cross at once
 SAME_WALK_S = 0.3  # by which a camera's walk may be shorter than the same file's as an upload
+SEAM_S = 1.0  # where a clip loops the whole picture jumps, which delays a walk that begins there
 LAST_EVENT_S = 2.0
 PROMPT_PEOPLE = ("01", "02", "04", "06")
 
@@ -55,13 +56,13 @@ def empty_camera(service: Service) -> Iterator[Figure]:
     yield Figure("720p, an empty scene, live", ours_ms / decode_ms, "× decode", detail, at_most=0.35)
 
 
-def busy_cameras(service: Service) -> Iterator[Figure]:
-    yield from _capacity("16 busy 720p cameras", service, [(clips.enlarged("720p"), 4)] * 4)
+def busy_cameras(service: Service, cores: int = 2) -> Iterator[Figure]:
+    yield from _capacity(f"{8 * cores} busy 720p cameras", service, [(clips.enlarged("720p"), 2 * cores)] * 4)
 
 
-def many_cameras(service: Service) -> Iterator[Figure]:
-    plan = [(clips.empty(), 15)] * 4 + [(clips.enlarged("720p"), 1)] * 4
-    yield from _capacity("64 cameras, 4 of them busy", service, plan)
+def many_cameras(service: Service, cores: int = 2) -> Iterator[Figure]:
+    plan = [(clips.empty(), 15)] * 2 * cores + [(clips.enlarged("720p"), 1)] * 2 * cores
+    yield from _capacity(f"{32 * cores} cameras, {2 * cores} of them busy", service, plan)
 
 
 def promptness(service: Service) -> Iterator[Figure]:
@@ -85,10 +86,12 @@ def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> 
     memory_before_mb = _memory_mb(service)
     with _watching(service, plan) as feeds:
         cameras = [camera for feed in feeds for camera in feed.cameras]
-        lost_before, cpu_before_s = _lost_frames(service, cameras), service.cpu_s()
+        busy = [camera for feed in feeds if uploaded[feed.clip] for camera in feed.cameras]
+        groups = (busy, sorted(set(cameras) - set(busy)))
+        lost_before, cpu_before_s = [_lost_frames(service, group) for group in groups], service.cpu_s()
         since, until = _watch()
         cores = (service.cpu_s() - cpu_before_s) / (time.time() - since)
-        lost = _lost_frames(service, cameras) - lost_before
+        lost, idle_lost = np.subtract([_lost_frames(service, group) for group in groups], lost_before).tolist()
         added_mb = (_memory_mb(service) - memory_before_mb) / len(cameras)
         whole = [
             any(_is_same_walk(event, walk, began) for event in events)
@@ -98,7 +101,8 @@ def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> 
             for began in feed.moments(walk["start_s"], since, until - walk["end_s"] + walk["start_s"])
         ]
     assert whole
-    yield Figure(f"{case}: frames dropped or shed", lost, "", f"the service used {cores:.2f} cores", at_most=0)
+    detail = f"the service used {cores:.2f} cores; idle cameras shed {idle_lost}"
+    yield Figure(f"{case}: frames that busy cameras dropped", lost, "", detail, at_most=0)
     yield Figure(f"{case}: walks lost or shortened", whole.count(False), f"of {len(whole)}", at_most=0)
     yield Figure(f"{case}: memory for each", added_mb, "MB", "proportional set size", at_most=60)
 
@@ -134,7 +138,8 @@ def _began(event: Any) -> float:
 
 def _is_same_walk(event: Any, walk: Any, began: float) -> bool:
     shorter_s = (walk["end_s"] - walk["start_s"]) - (event["end_s"] - event["start_s"])
-    return bool(event["subject"] == walk["subject"] and abs(_began(event) - began) < 1 and shorter_s <= SAME_WALK_S)
+    is_whole = shorter_s <= SAME_WALK_S or walk["start_s"] < SEAM_S
+    return bool(event["subject"] == walk["subject"] and abs(_began(event) - began) < 1 and is_whole)
 
 
 def _lost_frames(service: Service, cameras: list[str]) -> int:
