@@ -2,6 +2,7 @@ import asyncio
 import select
 import socket
 import subprocess
+import tempfile
 import time
 import zipfile
 from contextlib import closing
@@ -87,10 +88,11 @@ def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(tmp_path):
     assert crashes.run(tmp_path, rounds=2)["acknowledged"] > 0
 
 
-def test_a_full_disk_is_named_and_loses_nothing(tmp_path, clip):
+def test_a_full_disk_is_named_and_loses_nothing(tmp_path, clip, request):
     if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", tmp_path], capture_output=True).returncode:
         pytest.skip("needs a mount namespace, for a small disk")
-    (disk := tmp_path / "disk").mkdir()
+    disk = Path(tempfile.mkdtemp())  # a short path, since the service keeps a socket in TMPDIR
+    request.addfinalizer(disk.rmdir)
     mounting = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=8m none "$0" && TMPDIR="$0" exec "$@"', str(disk)]
     with Service(tmp_path, under=mounting, data_dir=disk / "data") as service:
         service.enrol("one", clip(1))

@@ -17,11 +17,13 @@ from gaitwatch.recognition.classifiers import OneVsOneSVM
 from gaitwatch.recognition.curves import confusable_pairs, operating_points
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.templates import Templates, walk_vector
+from gaitwatch.settings import Settings
 from gaitwatch.site import gallery as gallery_module
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.subjects import SubjectStore
 from tests import rendered
+from tests.site_parts import enrol
 
 FEATURES = 48
 
@@ -131,17 +133,20 @@ def test_in_a_large_gallery_changes_count_at_once_and_the_refit_follows(tmp_path
     monkeypatch.setattr(gallery_module, "INSTANT_REFIT_PEOPLE", 4)
     monkeypatch.setattr(gallery_module, "REFIT_DELAY_S", 0.3)
     blank = Observation(1, 0, 1, [], 1, 1, made_up(0, 0))
-    with closing(Database(tmp_path)) as database, closing(Gallery(SubjectStore(database), "elda")) as live:
+    with (
+        closing(Database(Settings(data_dir=tmp_path))) as database,
+        closing(Gallery(SubjectStore(database), "elda")) as live,
+    ):
         for person in range(9):
             walks = [
                 replace(blank, signature=made_up(person, day), outlines=Outlines(b"", bytes([day]))) for day in range(3)
             ]
-            subject, _ = live.enrol(str(person), False, walks)
-            assert live.recogniser.identify(made_up(person, 7), 0.01, 1).subject == subject.key
-        live.delete(subject)
-        assert subject.key not in dict(live.recogniser.rank(made_up(8, 7), 9))
-        wait_for(lambda: live.recogniser.calibration.people == 8)
+            subject = enrol(database, str(person), *walks)
+            assert live.current().recogniser.identify(made_up(person, 7), 0.01, 1).subject == subject.key
+        live.store.delete(subject.id, False, "tester")
+        assert subject.key not in dict(live.current().recogniser.rank(made_up(8, 7), 9))
+        wait_for(lambda: not live.current().unfitted)
         with closing(Gallery(SubjectStore(database), "elda")) as restarted:
-            assert restarted.recogniser.identify(made_up(2, 7), 0.01, 9) == live.recogniser.identify(
-                made_up(2, 7), 0.01, 9
-            )
+            ours, theirs = (each.current().recogniser for each in (live, restarted))
+    assert ours.calibration.people == 8
+    assert ours.identify(made_up(2, 7), 0.01, 9) == theirs.identify(made_up(2, 7), 0.01, 9)

@@ -40,7 +40,7 @@ def scan_recording(
     path: Path, kind: Input, fps: float, observe: FrameObserver | None = None
 ) -> Iterator[Walk | Skipped]:
     """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
-    if observe or kind != Input.VIDEO or path.is_dir():
+    if observe or kind != Input.VIDEO or holds_images(path):
         return scan(read_frames(path, kind, fps), kind, observe)
     pipeline = Pipeline()
     return scan(clip_frames(path, partial(GatedDecoder, watcher=pipeline)), kind, pipeline=pipeline)

@@ -1,9 +1,9 @@
 """What cameras have seen."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from gaitwatch.recognition.decision import Verdict
 from gaitwatch.schema.cameras import State
@@ -31,9 +31,22 @@ class StateChange(BaseModel):
 Message = Event | StateChange
 
 
-class EventFilter(BaseModel):
+class _Whose(BaseModel):
     camera: Name | None = None
     subject: SubjectId | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, values: Any) -> Any:
+        """A form sends `camera=` for a filter that was left empty."""
+        return {name: value for name, value in values.items() if value != ""} if isinstance(values, dict) else values
+
+
+class StreamQuery(_Whose):
+    after: Serial | None = None
+
+
+class EventFilter(_Whose):
     decision: Verdict | None = None
     review: Review | Literal["pending"] | None = Field(None, description="`pending`: matches not yet reviewed.")
     since: datetime | None = Field(None, description="UTC, unless it states an offset.")
