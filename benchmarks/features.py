@@ -1,7 +1,4 @@
-"""Every feature through every interface, beside the least that its job needs: python -m benchmarks.features
-
-Wall time. Name parts to run only those: clips, long, small-site, large-site, listeners, bulk, evaluation.
-"""
+"""Every feature through every interface, in wall time, beside the least that its job needs."""
 
 import os
 import shutil
@@ -234,17 +231,12 @@ PARTS = {
 }
 
 
-def main(names: list[str]) -> None:
+def print_timings(names: list[str]) -> None:
+    def rows() -> Iterator[list[str]]:
+        for name in names:
+            with TemporaryDirectory() as folder:
+                for feature, taken_s, least_s, least_is in PARTS[name](Path(folder)):
+                    yield [feature, f"{taken_s:.2f}", f"{taken_s / least_s:.1f} × {least_is}" if least_s else ""]
+
     use_one_core()
-    rows = []
-    for name in names or PARTS:
-        with TemporaryDirectory() as folder:
-            for feature, taken_s, least_s, least_is in PARTS[name](Path(folder)):
-                ratio = f"{taken_s / least_s:.1f} × {least_is}" if least_s else ""
-                rows.append([feature, f"{taken_s:.2f}", ratio])
-                print(*rows[-1], file=sys.stderr)
-    print_markdown(["feature", "seconds", "against the least"], rows)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+    print_markdown(["feature", "seconds", "against the least"], rows())

@@ -1,15 +1,14 @@
-"""Speed against its targets: python -m benchmarks.speed [CASE ...]
+"""Speed against its targets, then the time of every feature: python -m benchmarks.speed [CASE ...]
 
 Everything is timed through a running service, over all of its processes, and must find the expected walks.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import datasets, speed_cameras, speed_uploads
+from benchmarks import datasets, features, speed_cameras, speed_uploads
 from benchmarks.accuracy import print_markdown
 from benchmarks.figures import Figure
 from benchmarks.service import Service
@@ -25,23 +24,26 @@ CASES: dict[str, Callable[[Service], Iterator[Figure]]] = {
     "promptness": speed_cameras.promptness,
     "short-upload": speed_uploads.short_upload,
 }
-ONE_CORE_CASES = {  # half the load, for when the other core is not free
-    "8-cameras": partial(speed_cameras.busy_cameras, cores=1),
-    "32-cameras": partial(speed_cameras.many_cameras, cores=1),
-}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    known = {**CASES, **ONE_CORE_CASES}
+    known = [*CASES, *features.PARTS]
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(known)}")
-    names = parser.parse_args().cases or CASES
+    names = parser.parse_args().cases or known
     if unknown := set(names) - set(known):
         parser.error(f"no such case: {', '.join(unknown)}")
+    if cases := [name for name in names if name in CASES]:
+        print_targets(cases)
+    if parts := [name for name in names if name in features.PARTS]:
+        features.print_timings(parts)
+
+
+def print_targets(names: list[str]) -> None:
     with TemporaryDirectory() as folder, Service(Path(folder), upload_workers=1) as service:
         for recording in sorted((datasets.DATA / "kth").glob("*_d1.mp4"))[:ENROLLED]:
             service.enrol(recording.stem[6:8], recording)
-        rows = (figure.row() for name in names for figure in known[name](service))
+        rows = (figure.row() for name in names for figure in CASES[name](service))
         print_markdown(["case", "measured", "target", "detail"], rows)
 
 

@@ -75,6 +75,12 @@ def test_subjects_come_in_pages(service):
     assert second["next"] is None
 
 
+def test_a_filter_that_is_left_blank_lets_everything_pass(service):
+    assert service.get("/events", camera="", subject="", after="") == service.get("/events")
+    with service.http.stream("GET", "/events/stream?camera=&subject=&after=") as stream:
+        assert stream.status_code == 200
+
+
 def test_the_same_clip_counts_once(service, clip):
     again = service.enrol("one", clip(1, 0))
     assert (again["walk_count"], again["walks"][0]["duplicate"]) == (2, True)

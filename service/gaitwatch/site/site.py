@@ -23,7 +23,8 @@ from gaitwatch.storage.keys import KeyStore
 from gaitwatch.storage.subjects import SubjectStore
 
 DAY_S = 86400
-CATCH_UP_EVERY_S = 1.0  # with other replicas, and with what a failure left undone
+FOLLOW_REPLICAS_EVERY_S = 1.0
+CATCH_UP_EVERY_S = 5.0  # with what a failure or a finished capture left to do
 SCRUB_EVERY_S = 15.0  # lets a burst of deletions share one pass over a large database
 EXPIRY_EVERY_S = 60.0
 
@@ -87,9 +88,10 @@ class Site:
 
     def _keep_house(self, jobs: Housekeeping) -> None:
         database, event_s, audit_s = self._database, self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
-        jobs.every(CATCH_UP_EVERY_S, "following the gallery", self.gallery.current)
-        jobs.every(CATCH_UP_EVERY_S, "assigning cameras", self.fleet.reconcile)
-        jobs.every(CATCH_UP_EVERY_S, "following webhooks", self.deliveries.reconcile)
+        catch_up_s = FOLLOW_REPLICAS_EVERY_S if self.settings.nats_url else CATCH_UP_EVERY_S
+        jobs.every(catch_up_s, "following the gallery", self.gallery.current)
+        jobs.every(catch_up_s, "assigning cameras", self.fleet.reconcile)
+        jobs.every(catch_up_s, "following webhooks", self.deliveries.reconcile)
         jobs.every(SCRUB_EVERY_S, "scrubbing the database", database.scrub)
         jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
         jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))

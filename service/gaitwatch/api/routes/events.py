@@ -14,8 +14,8 @@ from gaitwatch.api.guard import presented_key
 from gaitwatch.api.parameters import Caller, ThisSite, answers_with
 from gaitwatch.errors import NotFoundError
 from gaitwatch.events.spreadsheet import csv_chunks
-from gaitwatch.schema.events import Event, EventFilter, EventQuery, Message, ReviewForm
-from gaitwatch.schema.fields import Name, Page, Serial, SubjectId
+from gaitwatch.schema.events import Event, EventFilter, EventQuery, Message, ReviewForm, StreamQuery
+from gaitwatch.schema.fields import Page, Serial
 
 router = APIRouter()
 
@@ -40,18 +40,17 @@ def export_events(site: ThisSite, caller: Caller, wanted: Annotated[EventFilter,
 async def stream_events(
     request: Request,
     site: ThisSite,
-    camera: Name | None = None,
-    subject: SubjectId | None = None,
-    after: Serial | None = None,
+    query: Annotated[StreamQuery, Query()],
     last_event_id: Annotated[Serial | None, Header()] = None,
 ) -> EventSourceResponse:
     """Server-sent events of three types: `walk` (stored, with an id), `provisional` and `camera`.
 
     Starts after `Last-Event-ID` or `after`, or else from now. The header X-After-Event says where that is.
     """
-    given, key = after if last_event_id is None else last_event_id, presented_key(request.headers)
+    given, key = query.after if last_event_id is None else last_event_id, presented_key(request.headers)
     start = await asyncio.to_thread(site.events.last_id) if given is None else given
-    messages = site.feed.follow(EventFilter(camera=camera, subject=subject), start, lambda: bool(site.keys.holder(key)))
+    wanted = EventFilter(camera=query.camera, subject=query.subject)
+    messages = site.feed.follow(wanted, start, lambda: bool(site.keys.holder(key)))
 
     async def sent() -> AsyncIterator[ServerSentEvent]:
         with suppress(OperationalError):  # the client resumes when the database is back
