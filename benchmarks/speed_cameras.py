@@ -56,13 +56,13 @@ def empty_camera(service: Service) -> Iterator[Figure]:
     yield Figure("720p, an empty scene, live", ours_ms / decode_ms, "× decode", detail, at_most=0.35)
 
 
-def busy_cameras(service: Service, cores: int = 2) -> Iterator[Figure]:
-    yield from _capacity(f"{8 * cores} busy 720p cameras", service, [(clips.enlarged("720p"), 2 * cores)] * 4)
+def busy_cameras(service: Service) -> Iterator[Figure]:
+    yield from _capacity("16 busy 720p cameras", service, [(clips.enlarged("720p"), 4)] * 4)
 
 
-def many_cameras(service: Service, cores: int = 2) -> Iterator[Figure]:
-    plan = [(clips.empty(), 15)] * 2 * cores + [(clips.enlarged("720p"), 1)] * 2 * cores
-    yield from _capacity(f"{32 * cores} cameras, {2 * cores} of them busy", service, plan)
+def many_cameras(service: Service) -> Iterator[Figure]:
+    plan = [(clips.empty(), 15)] * 4 + [(clips.enlarged("720p"), 1)] * 4
+    yield from _capacity("64 cameras, 4 of them busy", service, plan)
 
 
 def promptness(service: Service) -> Iterator[Figure]:

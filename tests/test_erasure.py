@@ -1,8 +1,9 @@
 import io
 import json
 import os
+import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import numpy as np
@@ -78,27 +79,40 @@ def test_an_erased_subject_leaves_no_trace_and_a_passer_by_never_left_one(tmp_pa
         assert (deletion["actor"], deletion["subject"], len(deletion["subject_ref"])) == ("admin", None, 32)
 
 
-def test_a_large_database_is_scrubbed_of_what_secure_delete_misses(tmp_path, observation, monkeypatch):
+def plant_leftover(file, leftover):
+    """Puts bytes where a rebuilt page would leave them: before the cells of the subjects' first page."""
+    with closing(sqlite3.connect(file)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'subjects'").fetchone()
+    with file.open("r+b") as raw:
+        raw.seek((page - 1) * 4096 + 1001)
+        raw.write(leftover)
+
+
+@pytest.mark.parametrize("leftover", ["none", "id", "ciphertext", "after a restart"])
+def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, observation, monkeypatch, leftover):
     monkeypatch.setattr(backends, "QUICK_SCRUB_BYTES", 0)
-    # It misses only one row in thousands, so here it misses them all.
-    monkeypatch.setattr(backends, "PRAGMAS", (*backends.PRAGMAS, "secure_delete=OFF"))
-    rng = np.random.default_rng(0)
-    with closing(Database(Settings(data_dir=tmp_path))) as database:
-        store, ids = SubjectStore(database), [rng.bytes(rng.integers(8, 90)).hex() for _ in range(30)]
-        for subject in ids:
-            enrol(database, subject, made_up(observation(1), rng))
-        before, deleted = sealed_values(database), rng.permutation(ids)[:20].tolist()
-        for subject in deleted:
-            store.delete(subject, False, "tester")
-        traces = [
-            *map(str.encode, deleted),
-            *(sealed[:30] for sealed in before.keys() - sealed_values(database).keys()),
-        ]
-        stored = bytes_in(tmp_path)
-        assert database.needs_scrub and any(trace in stored for trace in traces)
+    settings, file = Settings(data_dir=tmp_path), tmp_path / "gaitwatch.db"
+    with closing(Database(settings)) as database:
+        enrol(database, "kept", observation(2))
+        kept = sealed_values(database)
+        enrol(database, ID, observation(1))
+        trace = ID.encode() if leftover in ("none", "id") else min(sealed_values(database).keys() - kept.keys())[3:19]
+    if leftover != "none":
+        plant_leftover(file, trace)
+    with ExitStack() as stack:
+        database = stack.enter_context(closing(Database(settings)))
+        SubjectStore(database).delete(ID, False, "tester")
+        if leftover == "after a restart":
+            database.close()
+            database = stack.enter_context(closing(Database(settings)))
+        size = file.stat().st_size
+        assert database.needs_scrub and (trace in bytes_in(tmp_path)) == (leftover != "none")
         database.scrub()
-        stored = bytes_in(tmp_path)
-        assert not database.needs_scrub and not any(trace in stored for trace in traces)
+        assert not database.needs_scrub and trace not in bytes_in(tmp_path) and sealed_values(database) == kept
+        was_rewritten = file.stat().st_size < size
+        assert was_rewritten == (leftover not in ("none", "id"))
+        SubjectStore(database).delete("kept", False, "tester")
+        assert sealed_values(database) == {}  # the foreign keys are on again
 
 
 @pytest.mark.parametrize("projection", ["elda", "kfda"])

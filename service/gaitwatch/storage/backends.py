@@ -1,12 +1,14 @@
 """All that differs between SQLite and PostgreSQL. Statements commit at once, unless a BEGIN is sent."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from gaitwatch.errors import ConflictError
+from gaitwatch.storage import tables
 
 OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
 PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
@@ -21,6 +23,7 @@ class Sqlite:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._raw: BinaryIO | None = None
         self._lock = FileLock(file.with_name("lock"), thread_local=False)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.exists():
@@ -48,9 +51,33 @@ class Sqlite:
         finally:
             connection.exec_driver_sql(f"PRAGMA {PRAGMAS[0]}")
 
-    def scrub(self, connection: sa.Connection) -> bool:
-        """secure_delete misses the copies that rows leave behind when pages are rebalanced."""
-        connection.exec_driver_sql("VACUUM")
+    def needs_rewriting(self, ciphertexts: Sequence[bytes] | None) -> bool:
+        """Whether the file may still hold any of these deleted values; None stands for unknown ones."""
+        if ciphertexts is None or self.scrubs_quickly:
+            return True
+        from gaitwatch.storage.leftovers import holds_any
+
+        # It stays open, because closing any descriptor of the file would drop SQLite's own locks.
+        self._raw = self._raw or self.file.open("rb", buffering=0)
+        return holds_any(self._raw, ciphertexts)
+
+    def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
+        """Rewrites the whole file, or else only the small tables that hold ids and names."""
+        if rewrite:
+            connection.exec_driver_sql("VACUUM")
+            return self.purge_log(connection)
+        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        try:
+            connection.exec_driver_sql(self.begin_writing)
+            for table in (tables.subjects, tables.captures):
+                rows = [row._asdict() for row in connection.execute(sa.select(table))]
+                connection.execute(table.delete())
+                if rows:
+                    connection.execute(table.insert(), rows)
+            connection.commit()
+        finally:
+            connection.rollback()
+            connection.exec_driver_sql("PRAGMA foreign_keys=ON")
         return self.purge_log(connection)
 
     def skip_used_ids(self, connection: sa.Connection) -> None:
@@ -58,6 +85,8 @@ class Sqlite:
 
     def close(self) -> None:
         self.engine.dispose()
+        if self._raw:
+            self._raw.close()
         self._lock.release()
 
 
@@ -88,7 +117,10 @@ class Postgres:
         """The server recycles its log by itself."""
         return True
 
-    def scrub(self, connection: sa.Connection) -> bool:
+    def needs_rewriting(self, ciphertexts: Sequence[bytes] | None) -> bool:
+        return False
+
+    def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
         connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks")
         return True
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -28,7 +28,8 @@ class Database:
     def __init__(self, settings: Settings, use: Use = "alone", may_be_new: bool = True) -> None:
         self.keyring = Keyring(settings)
         self.backend = _backend(settings, may_be_new)
-        self._writer = threading.RLock()
+        self._writer, self._scrubbing = threading.RLock(), threading.Lock()
+        self._deleted: list[bytes] | None = None  # since the last scrub; None if that is not known
         try:
             if use != "beside" or not self._is_current():
                 self.backend.claim(shared=use == "replica")
@@ -60,33 +61,44 @@ class Database:
             connection.commit()
 
     @contextmanager
-    def erase(self) -> Iterator[sa.Connection]:
-        """A transaction whose deleted rows must leave no trace in the files. A large database is scrubbed later."""
+    def erase(self, ciphertexts: list[bytes] | None = None) -> Iterator[sa.Connection]:
+        """A transaction whose deleted rows must leave no trace in the files. A large database is scrubbed later.
+
+        If the caller gathers the sealed values that it deletes in `ciphertexts`, that is much cheaper.
+        """
         with self.write() as connection:
             yield connection
+            earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
+            self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
             facts.renew(connection, facts.UNSCRUBBED)
-        try:
-            self.scrub() if self.backend.scrubs_quickly else self.purge_log()
-        except sa.exc.OperationalError:
-            return  # the rows are gone, and `needs_scrub` keeps the rest on the list
+        with suppress(sa.exc.OperationalError):  # the rows are gone, and `needs_scrub` keeps the rest on the list
+            if self.backend.scrubs_quickly:
+                self.scrub()
+            else:
+                self.purge_log()
 
     @property
     def needs_scrub(self) -> bool:
         return self.fact(facts.UNSCRUBBED) is not None
 
     def scrub(self) -> None:
-        if (before := self.fact(facts.UNSCRUBBED)) is None:
-            return
-        with self._writer, self.read() as connection:
-            if not self.backend.scrub(connection):
-                return
-        with self.write() as connection:
-            if facts.read(connection, facts.UNSCRUBBED) == before:
-                facts.write(connection, facts.UNSCRUBBED, None)
+        with self._scrubbing:
+            with self._writer:
+                before, deleted = self.fact(facts.UNSCRUBBED), self._deleted
+                if before is None or not self.purge_log():
+                    return
+            rewrite = self.backend.needs_rewriting(deleted)  # writers go on meanwhile
+            with self._writer, self.read() as connection:
+                if not self.backend.scrub(connection, rewrite):
+                    return
+            with self.write() as connection:
+                if facts.read(connection, facts.UNSCRUBBED) == before:
+                    facts.write(connection, facts.UNSCRUBBED, None)
+                    self._deleted = None
 
-    def purge_log(self) -> None:
+    def purge_log(self) -> bool:
         with self._writer, self.read() as connection:
-            self.backend.purge_log(connection)
+            return self.backend.purge_log(connection)
 
     def fact(self, name: str) -> bytes | None:
         with self.read() as connection:

@@ -14,9 +14,10 @@ from gaitwatch.gait.signature import Signature, model_version
 from gaitwatch.storage import audit
 from gaitwatch.storage.captures import end_captures
 from gaitwatch.storage.database import Database, keep_erased
-from gaitwatch.storage.tables import captures, changes, subjects, walks
+from gaitwatch.storage.tables import captures, changes, events, previews, subjects, walks
 
 _REVISION = sa.select(sa.func.coalesce(sa.func.max(changes.c.revision), 0))
+_SEALED_WALKS = sa.select(walks.c.signature, walks.c.outlines)
 
 
 @dataclass(frozen=True)
@@ -95,16 +96,20 @@ class SubjectStore:
 
     def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
         """Their walks, events, previews and waiting deliveries go with them."""
-        with self._database.erase() as connection:
+        with self._database.erase(ciphertexts := list[bytes]()) as connection:
             subject = _get(connection, subject_id, calibration_only)
+            ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(subject_key=subject.key))
+            theirs = sa.select(previews.c.image).join(events).where(events.c.subject_key == subject.key)
+            ciphertexts += _ciphertexts(connection, theirs)
             connection.execute(subjects.delete().filter_by(key=subject.key))
             end_captures(connection, captures.c.subject_id == subject.id)
             keep_erased(connection, subject.key)
             _note_change(connection, subject, actor, "subject.delete")
 
     def delete_walk(self, subject_id: str, calibration_only: bool, key: str, actor: str) -> None:
-        with self._database.erase() as connection:
+        with self._database.erase(ciphertexts := list[bytes]()) as connection:
             subject = _get(connection, subject_id, calibration_only)
+            ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(key=key))
             if not connection.execute(walks.delete().filter_by(key=key, subject_key=subject.key)).rowcount:
                 raise NotFoundError("walk_not_found", f"{subject_id!r} has no such walk.")
             keep_erased(connection, key)
@@ -165,6 +170,10 @@ def _get(connection: sa.Connection, subject_id: str, calibration_only: bool) -> 
     if subject := _find(connection, subject_id, calibration_only):
         return subject
     raise NotFoundError("subject_not_found", f"Nobody is enrolled as {subject_id!r}.")
+
+
+def _ciphertexts(connection: sa.Connection, query: sa.Executable) -> list[bytes]:
+    return [sealed for row in connection.execute(query) for sealed in row]
 
 
 def _note_change(connection: sa.Connection, subject: Subject, actor: str, action: str, **details: object) -> None:
