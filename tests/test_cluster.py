@@ -1,7 +1,7 @@
 """Two replicas and three workers, on a real PostgreSQL and a real NATS. The tests share the cluster, in order."""
 
-import os
 import shutil
+import signal
 import time
 from contextlib import closing
 from datetime import datetime
@@ -22,7 +22,7 @@ from tests.site_parts import bytes_in
 pytestmark = pytest.mark.needs("postgres", "nats-server", "mediamtx", "mosquitto")
 
 TAKEOVER_S = 15
-OUTAGE_S = float(os.environ.get("GAITWATCH_OUTAGE_S", 30))
+OUTAGE_S = 30
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +96,17 @@ def test_cameras_work_through_any_replica(cluster, clip):
         wait_for(lambda heard=messages: {"provisional", "walk"} <= {message["type"] for message in heard})
     on_broker = bytes_in(cluster.nats.folder)
     assert b"camera-secret" not in on_broker and b"gate.mp4" not in on_broker and b"PNG" not in on_broker
+
+
+def test_a_worker_in_a_scripts_background_stops_when_told(cluster):
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as a shell does for `command &`
+    try:
+        worker = cluster.add_worker(labels="spare")
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert worker.name
+    worker.process.terminate()
+    assert worker.process.wait(15) == 0
 
 
 def test_a_stranger_to_the_cluster_is_refused(cluster, tmp_path):

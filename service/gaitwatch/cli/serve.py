@@ -1,5 +1,6 @@
 """`gaitwatch serve` and `gaitwatch worker`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,9 +54,13 @@ def worker(
     from gaitwatch.logs import start_logging
 
     start_logging(chosen.log_format)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # asyncio then cancels in good order
     member = ClusterWorker(chosen)
-    try:
-        asyncio.run(member.run(lambda: print(f"gaitwatch worker {member.name} is ready", flush=True)))
-    except KeyboardInterrupt:
-        return
+
+    async def run_until_told() -> None:
+        job = asyncio.create_task(member.run(lambda: print(f"gaitwatch worker {member.name} is ready", flush=True)))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: job.get_loop().call_soon_threadsafe(job.cancel))
+        with suppress(asyncio.CancelledError):
+            await job
+
+    asyncio.run(run_until_told())
