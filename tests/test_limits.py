@@ -1,10 +1,13 @@
 import asyncio
+import os
 import select
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 import zipfile
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from pathlib import Path
 
@@ -82,6 +85,15 @@ def test_a_job_that_hangs_costs_only_itself():
         with pytest.raises(InputError, match=r"over the limit of 0\.2 s"):
             asyncio.run(analysts.run(time.sleep, 60, timeout_s=0.2))
         assert asyncio.run(analysts.run(abs, -2, timeout_s=60)) == 2
+
+
+def test_a_clip_is_blamed_for_a_crash_but_not_for_a_kill():
+    with closing(Analysts(1)) as analysts:
+        with pytest.raises(InputError, match="crashed the decoder"):
+            asyncio.run(analysts.run(os._exit, 1, timeout_s=60))
+        with pytest.raises(BrokenProcessPool):
+            asyncio.run(analysts.run(signal.raise_signal, signal.SIGKILL, timeout_s=60))
+        assert asyncio.run(analysts.run(abs, -1, timeout_s=60)) == 1
 
 
 def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(tmp_path):
