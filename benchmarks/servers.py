@@ -1,4 +1,4 @@
-"""Real PostgreSQL, NATS and Mosquitto servers on loopback, which can be killed and started again."""
+"""Real database servers, brokers and proxies on loopback, which can be killed and started again."""
 
 import os
 import shutil
@@ -6,9 +6,12 @@ import signal
 import subprocess
 import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 import psycopg
 
 from benchmarks.rtsp import free_port, is_listening
@@ -58,6 +61,22 @@ class Server:
         self.process.send_signal(self.stop_signal)
         self.process.wait()
 
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Its kernel still accepts connections and acknowledges what is sent, so TCP notices nothing."""
+        first = psutil.Process(self.process.pid)
+        first.suspend()
+        family = [first, *first.children()]
+        try:
+            for each in family:
+                with suppress(psutil.NoSuchProcess):
+                    each.suspend()
+            yield
+        finally:
+            for each in family:
+                with suppress(psutil.NoSuchProcess):
+                    each.resume()
+
 
 class Postgres(Server):
     stop_signal = signal.SIGQUIT  # a crash, which also ends its child processes
@@ -85,6 +104,47 @@ class Postgres(Server):
 
     def _url(self, database: str) -> str:
         return f"postgresql://gaitwatch@127.0.0.1:{self.port}/{database}"
+
+
+class PgBouncer(Server):
+    """In its strictest usual mode, where each transaction may get another connection to the server."""
+
+    def __init__(self, postgres: Postgres) -> None:
+        super().__init__()
+        self._postgres = postgres
+
+    def new_database(self) -> str:
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def command(self) -> list[Any]:
+        lines = [
+            "[databases]",
+            f"* = host=127.0.0.1 port={self._postgres.port} user=gaitwatch",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            "server_round_robin = 1",
+        ]
+        (self.folder / "config").write_text("\n".join(lines) + "\n")
+        return ["pgbouncer", "config"]
+
+
+class Nginx(Server):
+    stop_signal = signal.SIGTERM  # it then ends its workers
+
+    def __init__(self, locations: str) -> None:
+        super().__init__()
+        self._locations = locations
+
+    def command(self) -> list[Any]:
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        server = f"server {{ listen 127.0.0.1:{self.port};\n{self._locations} }}"
+        config = f"daemon off; pid pid; events {{}} http {{ access_log access.log; {folders} {server} }}"
+        (self.folder / "config").write_text(config)
+        return ["nginx", "-p", self.folder, "-c", "config", "-e", "stderr"]
 
 
 class Nats(Server):

@@ -1,21 +1,33 @@
 """All that differs between SQLite and PostgreSQL. Statements commit at once, unless a BEGIN is sent."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import psycopg
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from gaitwatch.errors import ConflictError
 from gaitwatch.storage import tables
+from gaitwatch.storage.lease import LeaseKeeper, LockTakenError
 
 OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
 PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 QUICK_SCRUB_BYTES = 32 * 2**20  # rewritten in a fraction of a second
 WRITERS_LOCK = 0x6761_6974  # any number that other programs do not use
-# A replica that freezes while it writes must not hold up the others.
-SESSION_SETTINGS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=30s"
+# A replica that freezes in a transaction must not hold up the others. PgBouncer passes on no session settings.
+TIMEOUTS = "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '30s'"
+# Unless the URL sets them. The keepalives find a single connection that a firewall has forgotten.
+DEFAULT_PARAMETERS = {
+    "application_name": "gaitwatch",
+    "connect_timeout": 3,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
 
 
 class Sqlite:
@@ -28,7 +40,9 @@ class Sqlite:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.exists():
             file.touch(mode=0o600)
+        self._opened = file.stat()
         self.engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), max_overflow=-1, **OPTIONS)
+        sa.event.listen(self.engine, "do_connect", lambda *_: self.check_durable())
         sa.event.listen(self.engine, "connect", _configure)
 
     def claim(self, shared: bool) -> None:
@@ -38,6 +52,16 @@ class Sqlite:
         except Timeout:
             message = f"Another gaitwatch is using {self.file.parent}. Stop it first."
             raise ConflictError("data_in_use", message) from None
+
+    def check_durable(self) -> None:
+        """SQLite goes on writing to a file that has been removed or replaced, and would make a missing one anew."""
+        try:
+            if not os.path.samestat(self.file.stat(), self._opened):
+                raise OSError(f"{self.file} has been replaced; restart the service")
+            if not (os.access(self.file, os.W_OK) and os.access(self.file.parent, os.W_OK)):
+                raise OSError(f"{self.file} or its folder is read-only")
+        except OSError as error:
+            raise unavailable(error) from None
 
     @property
     def scrubs_quickly(self) -> bool:
@@ -91,27 +115,30 @@ class Sqlite:
 
 
 class Postgres:
-    begin_writing = f"BEGIN; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
-    begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+    begin_writing = f"BEGIN; {TIMEOUTS}; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
+    begin_snapshot = f"BEGIN ISOLATION LEVEL REPEATABLE READ; {TIMEOUTS}"
     scrubs_quickly = False
 
     def __init__(self, url: str) -> None:
-        self._name = "gaitwatch tool"
         address = sa.make_url(url).set(drivername="postgresql+psycopg")
         self.engine = sa.create_engine(address, pool_size=8, max_overflow=8, pool_pre_ping=True, **OPTIONS)
-        sa.event.listen(self.engine, "do_connect", self._describe)
+        _, parameters = self.engine.dialect.create_connect_args(address)
+        self._keeper = LeaseKeeper(DEFAULT_PARAMETERS | dict(parameters))
+        sa.event.listen(self.engine, "do_connect", lambda *_: self._keeper.connect())
+        sa.event.listen(self.engine, "handle_error", _as_outage)
 
     def claim(self, shared: bool) -> None:
         """Replicas share a database; a service without NATS, a restore or a key rotation needs it alone."""
-        rivals = ["gaitwatch alone"] if shared else ["gaitwatch alone", "gaitwatch replica"]
-        self.engine.dispose()
-        self._name = "gaitwatch replica" if shared else "gaitwatch alone"
-        query = """SELECT 1 FROM pg_stat_activity
-            WHERE datname = current_database() AND pid <> pg_backend_pid() AND application_name = ANY(:rivals)"""
-        with self.engine.connect() as connection:
-            if connection.scalar(sa.text(query), {"rivals": rivals}):
-                message = "Another gaitwatch is using this database. Stop it first; replicas need GAITWATCH_NATS_URL."
-                raise ConflictError("data_in_use", message)
+        try:
+            self._keeper.lock(shared)
+        except LockTakenError:
+            message = "Another gaitwatch is using this database. Stop it first; replicas need GAITWATCH_NATS_URL."
+            raise ConflictError("data_in_use", message) from None
+        except psycopg.Error as error:
+            raise unavailable(error) from None
+
+    def check_durable(self) -> None:
+        """The server answers for that."""
 
     def purge_log(self, connection: sa.Connection) -> bool:
         """The server recycles its log by itself."""
@@ -131,11 +158,7 @@ class Postgres:
 
     def close(self) -> None:
         self.engine.dispose()
-
-    def _describe(self, _dialect: object, _record: object, _arguments: object, parameters: dict[str, Any]) -> None:
-        parameters.setdefault("connect_timeout", 3)
-        parameters["application_name"] = self._name
-        parameters["options"] = f"{SESSION_SETTINGS} {parameters.get('options', '')}"
+        self._keeper.close()
 
 
 Backend = Sqlite | Postgres
@@ -144,6 +167,21 @@ Backend = Sqlite | Postgres
 def _configure(connection: Any, _record: object) -> None:
     for pragma in PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _as_outage(context: sa.engine.ExceptionContext) -> Exception | None:
+    """psycopg counts a lost session and a read-only server as internal errors, which nobody would try again."""
+    error = context.original_exception
+    if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+        context.is_disconnect = True  # after a failover, a new connection may reach the new primary
+    if context.is_disconnect and not context.is_pre_ping:
+        return unavailable(error)
+    return None
+
+
+def unavailable(cause: BaseException) -> sa.exc.OperationalError:
+    """The one error by which callers know that the database may work again later."""
+    return sa.exc.OperationalError(None, None, cause)
 
 
 def is_disk_full(error: sa.exc.DBAPIError) -> bool:

@@ -33,7 +33,7 @@ class Database:
         try:
             if use != "beside" or not self._is_current():
                 self.backend.claim(shared=use == "replica")
-            with self.write() as connection:
+            with self._transaction() as connection:
                 migrate(connection)
                 self.codec = self.keyring.unlock(connection)
         except BaseException as error:
@@ -55,10 +55,14 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """One transaction. Writers take turns, also across replicas, which makes ids visible in order."""
-        with self._writer, self.read() as connection:
-            connection.exec_driver_sql(self.backend.begin_writing)
+        with self._transaction() as connection:
+            self.keyring.check_kept(connection, self.codec)
             yield connection
-            connection.commit()
+
+    def probe(self) -> None:
+        """Raises what a write would raise now."""
+        with self.write() as connection:
+            facts.renew(connection, facts.PROBE)
 
     @contextmanager
     def erase(self, ciphertexts: list[bytes] | None = None) -> Iterator[sa.Connection]:
@@ -71,7 +75,9 @@ class Database:
             earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
             self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
             facts.renew(connection, facts.UNSCRUBBED)
-        with suppress(sa.exc.OperationalError):  # the rows are gone, and `needs_scrub` keeps the rest on the list
+        with suppress(
+            sa.exc.OperationalError, OSError
+        ):  # the rows are gone, and `needs_scrub` keeps the rest on the list
             if self.backend.scrubs_quickly:
                 self.scrub()
             else:
@@ -112,6 +118,14 @@ class Database:
 
     def close(self) -> None:
         self.backend.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        with self._writer, self.read() as connection:
+            connection.exec_driver_sql(self.backend.begin_writing)
+            yield connection
+            self.backend.check_durable()
+            connection.commit()
 
     def _is_current(self) -> bool:
         with self.read() as connection:

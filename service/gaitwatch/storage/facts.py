@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from gaitwatch.storage.tables import facts
 
 KEY_CHECK = "key check"
+PROBE = "probe"  # renewed by each health check
 PAUSED = "paused"
 FLEET_REVISION = "fleet revision"  # renewed whenever what the cameras should do changes
 UNSCRUBBED = "unscrubbed"  # present from a deletion until the files hold no trace of it

@@ -12,6 +12,7 @@ from cryptography.exceptions import InvalidTag
 from gaitwatch.errors import InputError
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts
+from gaitwatch.storage.backends import unavailable
 from gaitwatch.storage.codec import Codec, new_key_text
 
 KEY_FORM = "A key is 64 hexadecimal digits, as from `openssl rand -hex 32`."
@@ -40,6 +41,13 @@ class Keyring:
             return fitting
         message = f"{self.source} is missing, or is not the key of this database. Put the right key back."
         raise InputError("wrong_encryption_key", message)
+
+    def check_kept(self, connection: sa.Connection, codec: Codec) -> None:
+        """Whatever is sealed with a key that the next start will not have is lost."""
+        if not self.text and not os.access(self.file, os.F_OK):
+            raise unavailable(OSError(f"{self.file} is missing; put it back"))
+        if not fits(connection, codec):
+            raise unavailable(OSError("the encryption key has been rotated; restart the service with the new one"))
 
     def find(self) -> Codec | None:
         """The key that the settings give, whatever it opens."""
