@@ -1,7 +1,6 @@
 import json
 import re
 import socket
-import subprocess
 import threading
 import time
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ import pytest
 from benchmarks.service import KEY, Service, run_cli, wait_for
 from gaitwatch.api.throttle import FREE_FAILURES, Throttle
 from tests.answers import assert_problem
+from tests.certificates import self_signed
 from tests.site_parts import bytes_in
 
 ROLES = ["viewer", "operator", "admin"]
@@ -83,17 +83,7 @@ def test_failures_are_slowed_for_each_address_alone():
 
 @pytest.mark.needs("openssl")
 def test_over_tls_with_a_lost_key_and_a_guesser(tmp_path):
-    files = {"tls_cert": tmp_path / "cert.pem", "tls_key": tmp_path / "key.pem"}
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    arguments = [
-        *request.split(),
-        "subjectAltName=IP:127.0.0.1",
-        "-out",
-        files["tls_cert"],
-        "-keyout",
-        files["tls_key"],
-    ]
-    subprocess.run(["openssl", *arguments], check=True, capture_output=True)
+    files = self_signed(tmp_path)
     with Service(tmp_path, admin_key="", **files) as service:
         assert service.address.startswith("https://")
         lost = re.search(r"once: (\S+)", service.log)[1]

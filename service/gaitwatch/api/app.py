@@ -5,6 +5,7 @@ from fastapi.security import APIKeyHeader, HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from gaitwatch.api.guard import Guard
+from gaitwatch.api.health import HealthProbe
 from gaitwatch.api.limits import Limits
 from gaitwatch.api.observer import Observer
 from gaitwatch.api.paths import KeepSlashesEscaped
@@ -26,6 +27,7 @@ def create_app(site: Site) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.site = site
+    app.state.health = HealthProbe(site)
     # A request meets these from the last to the first.
     app.add_middleware(Limits, settings=site.settings)
     app.add_middleware(Guard, keys=site.keys)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
@@ -14,6 +15,7 @@ from gaitwatch.storage.keys import KeyStore
 
 PUBLIC = re.compile(r"/(health|docs|openapi\.json|(console|docs-files)/.*)?")
 SILHOUETTES = re.compile(r"/api/v1/(events|subjects)/[^/]+/preview")
+LOOKUP_THREADS = 4
 
 
 def needed_role(method: str, path: str) -> Role:
@@ -29,7 +31,11 @@ def presented_key(headers: Headers) -> bytes:
 
 class Guard:
     def __init__(self, app: ASGIApp, keys: KeyStore) -> None:
-        self._app, self._keys, self._throttle = app, keys, Throttle()
+        self._app = app
+        self._keys = keys
+        self._throttle = Throttle()
+        # Its own, so that requests that wait for the database hold up no key, and wrong keys hold up no request.
+        self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "key lookup")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] != "http" or PUBLIC.fullmatch(scope["path"])
@@ -38,7 +44,7 @@ class Guard:
 
     async def _refusal(self, scope: Scope) -> Response | None:
         key = presented_key(Headers(scope=scope))
-        if key and (caller := await asyncio.to_thread(self._keys.holder, key)):
+        if key and (caller := await asyncio.wrap_future(self._threads.submit(self._keys.holder, key))):
             scope["caller"], needed = caller, needed_role(scope["method"], scope["path"])
             if caller.role.covers(needed):
                 return None

@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from anyio.to_thread import current_default_thread_limiter
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -48,6 +50,13 @@ class Limits:
             return await self._app(scope, _bounded(receive, lane), send)
         finally:
             lane.taken -= 1
+
+
+def give_each_request_a_thread(settings: Settings) -> None:
+    """With fewer, those that wait to write hold up those that only read. Threads start only when needed."""
+    places = settings.max_uploads + MAX_STREAMS + MAX_OTHERS
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(places))
+    current_default_thread_limiter().total_tokens = places  # FastAPI's, for routes that are not async
 
 
 def _bounded(receive: Receive, lane: Lane) -> Receive:

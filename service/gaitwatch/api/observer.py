@@ -1,5 +1,6 @@
 """Gives each request an id, its safety headers, a line in the log and a count, whatever becomes of it."""
 
+import asyncio
 import logging
 import re
 import time
@@ -12,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bound_contextvars
 
 from gaitwatch import metrics
-from gaitwatch.api.problems import explain
+from gaitwatch.api.problems import explain, outage
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,9 @@ class Observer:
         with bound_contextvars(request_id=request_id):
             try:
                 await self._app(scope, receive, send_observed)
+            except asyncio.CancelledError:  # only a stopping server cancels a request, and would answer 500
+                if not has_answered:
+                    await outage("shutting_down", "The service is stopping. Try again.")(scope, receive, send_observed)
             except Exception as error:
                 if has_answered:
                     raise

@@ -3,6 +3,7 @@
 import errno
 import logging
 from collections.abc import Mapping
+from concurrent.futures.process import BrokenProcessPool
 from http import HTTPStatus
 from typing import Any
 
@@ -11,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
@@ -22,12 +24,18 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, InputError: 422, UnavailableError: 503}
 CODES = {400: "malformed_request", 404: "not_found", 405: "method_not_allowed", 408: "too_slow", 413: "too_large"}
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+FILES_UNUSABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT, errno.EIO, errno.EMFILE, errno.ENFILE)
 
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
     printable = detail.encode(errors="replace").decode()  # half a surrogate pair, quoted from the request
     document = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=printable, **more)
     return Response(document.model_dump_json(), status, headers, media_type=MEDIA_TYPE)
+
+
+def outage(code: str, detail: str) -> Response:
+    return problem(503, code, detail, {"Retry-After": "5"})
 
 
 def answer_with_problems(app: FastAPI) -> None:
@@ -41,6 +49,7 @@ def answer_with_problems(app: FastAPI) -> None:
 
 
 def explain(error: Exception) -> Response:
+    system_error = _system_error(error)
     match error:
         case InputError():
             return problem(STATUS[type(error)], error.code, error.message, **error.details)
@@ -48,21 +57,32 @@ def explain(error: Exception) -> Response:
             # Values are left out, since one may be a password.
             faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
             return problem(422, "invalid_request", "; ".join(faults[:5]))
-        case _ if _is_disk_full(error):
-            log.error("the disk is full")
-            return problem(507, "disk_full", "The service's disk is full. Nothing was changed.")
+        case BrokenProcessPool():
+            log.error("the analysis workers are unavailable", extra={"error": str(error)})
+            return outage("workers_unavailable", "The service's workers were stopped, or cannot start. Try again.")
+        case DBAPIError() if is_disk_full(error):
+            return _disk_full()
+        case OperationalError() | PoolTimeoutError():
+            log.error("the database is unavailable", extra={"error": str(getattr(error, "orig", error))})
+            return outage("database_unavailable", "The database cannot be used just now.")
+        case _ if system_error and system_error.errno in DISK_FULL:
+            return _disk_full()
+        case _ if system_error and system_error.errno in FILES_UNUSABLE:
+            log.error("a file cannot be used", extra={"error": str(system_error)})
+            return outage("storage_unavailable", "The service cannot use its folders. Its log has the cause.")
         case HTTPException():
             return problem(error.status_code, CODES.get(error.status_code, "refused"), error.detail, error.headers)
-        case OperationalError():
-            log.error("the database is unavailable", extra={"error": str(error.orig)})
-            return problem(503, "database_unavailable", "The database cannot be used just now.", {"Retry-After": "5"})
     log.error("a request failed", exc_info=error)
     return problem(500, "internal_error", "The service failed. Its log has the cause, under this request's id.")
 
 
-def _is_disk_full(error: BaseException | None) -> bool:
-    if isinstance(error, DBAPIError):
-        return is_disk_full(error)
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return error is not None and _is_disk_full(error.__cause__)
+def _disk_full() -> Response:
+    log.error("the disk is full")
+    return problem(507, "disk_full", "The service's disk is full. Nothing was changed.")
+
+
+def _system_error(error: BaseException | None) -> OSError | None:
+    """FastAPI wraps whatever fails while it stores an upload in a 400."""
+    if error is None or isinstance(error, OSError):
+        return error
+    return _system_error(error.__cause__)

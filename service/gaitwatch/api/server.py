@@ -1,5 +1,6 @@
 """Runs a site under uvicorn until it is told to stop."""
 
+import asyncio
 import signal
 import socket
 import ssl
@@ -10,6 +11,8 @@ from contextlib import closing
 import uvicorn
 
 from gaitwatch.api.app import create_app
+from gaitwatch.api.connections import Acceptor, Connection
+from gaitwatch.api.limits import give_each_request_a_thread
 from gaitwatch.errors import InputError
 from gaitwatch.logs import start_logging
 from gaitwatch.processes import use_one_core
@@ -17,6 +20,29 @@ from gaitwatch.settings import Settings
 from gaitwatch.site.site import Site
 
 SHUTDOWN_S = 5
+BACKLOG = 2048  # uvicorn's default
+
+
+class Server(uvicorn.Server):
+    """uvicorn, with its connections from an `Acceptor`."""
+
+    def __init__(self, site: Site, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+        # uvicorn's access log has whole paths, which name subjects.
+        config = uvicorn.Config(
+            create_app(site), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=SHUTDOWN_S
+        )
+        super().__init__(config)
+        self._settings = site.settings
+        self._acceptor = Acceptor(listener, tls, lambda: Connection(config, self.server_state, self.lifespan.state))
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        give_each_request_a_thread(self._settings)
+        await super().startup(sockets=[])
+        self._accepting = asyncio.create_task(self._acceptor.run())
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._accepting.cancel()
+        await super().shutdown()
 
 
 def serve(settings: Settings, on_ready: Callable[[Site, str], None]) -> None:
@@ -28,15 +54,10 @@ def serve(settings: Settings, on_ready: Callable[[Site, str], None]) -> None:
     tls = _tls(settings)
     with _bound(settings.host, settings.port) as listener, closing(Site(settings)) as site:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        # uvicorn's access log has whole paths, which name subjects.
-        config = uvicorn.Config(
-            create_app(site), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=SHUTDOWN_S
-        )
-        config.load()
-        config.ssl = tls
-        listener.listen()
+        server = Server(site, listener, tls)
+        listener.listen(BACKLOG)
         on_ready(site, f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}")
-        uvicorn.Server(config).run([listener])
+        server.run()
 
 
 def _tls(settings: Settings) -> ssl.SSLContext | None:

@@ -2,8 +2,10 @@
 
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from importlib.metadata import version
+from tempfile import TemporaryFile
 
 from gaitwatch.analysts import Analysts
 from gaitwatch.cameras.hub import Hear, Hub, LocalHub, Receive
@@ -27,6 +29,7 @@ FOLLOW_REPLICAS_EVERY_S = 1.0
 CATCH_UP_EVERY_S = 5.0  # with what a failure or a finished capture left to do
 SCRUB_EVERY_S = 15.0  # lets a burst of deletions share one pass over a large database
 EXPIRY_EVERY_S = 60.0
+PROBE_BYTES = 2**16  # about one enrolled walk
 
 
 class Site:
@@ -39,6 +42,8 @@ class Site:
             database = Database(settings, "replica" if settings.nats_url else "alone")
             self._database = stack.enter_context(closing(database))
             self._prepare_folders()
+            # Each raises while identify or enrolment cannot work.
+            self.health_checks: list[Callable[[], object]] = [database.probe, self._probe_folders, self.status]
             self.keys, self.audit = KeyStore(database, settings.admin_key), AuditLog(database)
             self.events = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.analysts = stack.enter_context(closing(Analysts(settings.upload_workers)))
@@ -74,6 +79,12 @@ class Site:
         shutil.rmtree(self.upload_folder, ignore_errors=True)  # what a crash left behind
         self.upload_folder.mkdir(mode=0o700, exist_ok=True)
         (self.settings.data_dir / "media").mkdir(exist_ok=True)
+
+    def _probe_folders(self) -> None:
+        self.upload_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (self.upload_folder, None):  # None is TMPDIR, where uploads wait
+            with TemporaryFile(dir=folder) as file:
+                file.write(bytes(PROBE_BYTES))
 
     def _connect(self, receive: Receive, hear: Hear) -> Hub:
         if not self.settings.nats_url:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from gaitwatch.api.health import HealthProbe
 from gaitwatch.api.parameters import ThisSite
+from gaitwatch.api.problems import outage
 from gaitwatch.site.site import Site
 
 router = APIRouter()
@@ -53,10 +55,13 @@ class SiteCollector(Collector):
             yield metric
 
 
-@router.get("/health")
-async def health() -> dict[str, str]:
-    """Needs no key. The service only listens once its model is loaded."""
-    return {"status": "ok"}
+@router.get("/health", response_model=dict[str, str], responses={503: {"description": "A problem"}})
+async def health(request: Request) -> Response:
+    """Needs no key. 503, with the cause as its `code`, while identify or enrolment cannot work."""
+    probe: HealthProbe = request.app.state.health
+    if fault := await probe.fault():
+        return outage(fault.code, fault.detail)
+    return JSONResponse({"status": "ok"})
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
