@@ -12,9 +12,12 @@ x-image: &image
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
-x-broker: &broker
-  GAITWATCH_NATS_URL: ${GAITWATCH_NATS_URL:-}
-  GAITWATCH_CLUSTER_KEY: ${GAITWATCH_CLUSTER_KEY:-}
+# A setting without a value takes it from .env or the shell. Host, port and data folder are the image's.
+x-shared: &shared
+  GAITWATCH_NATS_URL:
+  GAITWATCH_CLUSTER_KEY:
+  GAITWATCH_MEDIA_DIR:
+  GAITWATCH_LOG_FORMAT:
 
 services:
   gaitwatch:
@@ -22,17 +25,37 @@ services:
     ports:
       - "127.0.0.1:8000:8000"
     environment:
-      <<: *broker
-      # Left empty, the first start makes a key and prints it: docker compose logs gaitwatch
-      GAITWATCH_ADMIN_KEY: ${GAITWATCH_ADMIN_KEY:-}
-      GAITWATCH_ENCRYPTION_KEY: ${GAITWATCH_ENCRYPTION_KEY:-}
-      GAITWATCH_DATABASE_URL: ${GAITWATCH_DATABASE_URL:-}
-      GAITWATCH_MQTT_URL: ${GAITWATCH_MQTT_URL:-}
+      <<: *shared
+      GAITWATCH_ADMIN_KEY:  # unless set, the first start makes a key and prints it: docker compose logs gaitwatch
+      GAITWATCH_TLS_CERT:
+      GAITWATCH_TLS_KEY:
+      GAITWATCH_DATABASE_URL:
+      GAITWATCH_ENCRYPTION_KEY:
+      GAITWATCH_ENCRYPTION_KEY_FILE:
+      GAITWATCH_EVENT_DAYS:
+      GAITWATCH_AUDIT_DAYS:
+      GAITWATCH_PROJECTION:
+      GAITWATCH_VERIFY_ONLY:
+      GAITWATCH_UPLOAD_WORKERS:
+      GAITWATCH_MAX_UPLOAD_MB:
+      GAITWATCH_MAX_UPLOADS:
+      GAITWATCH_MAX_ANALYSIS_S:
+      GAITWATCH_MQTT_URL:
+      GAITWATCH_MQTT_PREFIX:
+      GAITWATCH_MQTT_DISCOVERY_PREFIX:
+      FORWARDED_ALLOW_IPS:
     volumes:
       - data:/data
     networks: [default, database]
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health', timeout=5)"]
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import httpx, os
+          scheme = "https" if os.environ.get("GAITWATCH_TLS_CERT") else "http"
+          httpx.get(f"{scheme}://127.0.0.1:8000/health", verify=False, trust_env=False).raise_for_status()
       start_period: 60s
     depends_on:
       postgres: { condition: service_healthy, required: false }
@@ -42,7 +65,10 @@ services:
     <<: *image
     profiles: [cluster]
     command: [worker]
-    environment: *broker
+    environment:  # never the database's URL or a key to the data
+      <<: *shared
+      GAITWATCH_CAPACITY:
+      GAITWATCH_LABELS:
     depends_on: [nats]
 
   postgres:

@@ -3,13 +3,18 @@ import re
 import socket
 import threading
 import time
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from pydantic import SecretStr
 
 from benchmarks.service import KEY, Service, run_cli, wait_for
 from gaitwatch.api.throttle import FREE_FAILURES, Throttle
+from gaitwatch.settings import Settings
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.keys import KeyStore
 from tests.answers import assert_problem
 from tests.certificates import self_signed
 from tests.site_parts import bytes_in
@@ -71,6 +76,25 @@ def test_revoking_holds_at_once_and_ends_the_keys_streams(service):
         assert b"news" not in stream.read()
     assert_problem(service.http.get("/me", headers=bearer), 401, "unauthorized")
     assert_problem(service.http.delete("/admin/keys/admin"), 409, "key_from_settings")
+
+
+def test_a_short_admin_key_is_refused_unshown(tmp_path):
+    with pytest.raises(RuntimeError, match="GAITWATCH_ADMIN_KEY needs at least 12 characters") as refusal:
+        Service(tmp_path, admin_key="guessable").__exit__()
+    assert "guessable" not in str(refusal.value)
+
+
+def test_unsetting_the_admin_key_does_not_revive_the_printed_one(tmp_path):
+    def start(configured):
+        with closing(Database(Settings(data_dir=tmp_path))) as database:
+            keys = KeyStore(database, configured)
+            return keys.make_first(), keys.holder(printed.key.encode())
+
+    with closing(Database(Settings(data_dir=tmp_path))) as database:
+        printed = KeyStore(database).make_first()
+    assert start(SecretStr(KEY)) == (None, None)
+    made, holder_of_printed = start(None)
+    assert holder_of_printed is None and made.key != printed.key
 
 
 def test_failures_are_slowed_for_each_address_alone():

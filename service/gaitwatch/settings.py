@@ -1,17 +1,18 @@
 """The settings of a service or a worker. Each is also a `GAITWATCH_*` variable."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, FilePath, SecretStr, model_validator
+from joblib import cpu_count  # unlike os.cpu_count, it heeds a container's limit
+from pydantic import AfterValidator, Field, FilePath, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gaitwatch.schema.cameras import DEFAULT_LABEL
 
 DEFAULT_PORT = 8000
 CAMERAS_PER_CORE = 8
+MIN_ADMIN_KEY_LENGTH = 12  # 72 bits, if chosen at random
 
 
 def _url_of(*schemes: str) -> AfterValidator:
@@ -47,7 +48,7 @@ class Settings(BaseSettings):
 
     projection: Literal["elda", "kfda"] = "elda"
     verify_only: bool = False
-    upload_workers: int = Field(min(os.cpu_count() or 1, 4), ge=1)
+    upload_workers: int = Field(min(cpu_count(), 4), ge=1)
     max_upload_mb: int = Field(4096, ge=1)
     max_uploads: int = Field(64, ge=1)
     max_analysis_s: float = Field(1800, gt=0)
@@ -59,8 +60,22 @@ class Settings(BaseSettings):
     database_url: Annotated[SecretStr, _url_of("postgresql", "postgres")] | None = None
     nats_url: Annotated[SecretStr, _url_of("nats", "tls")] | None = None
     cluster_key: SecretStr | None = None
-    capacity: int = Field(CAMERAS_PER_CORE * (os.cpu_count() or 1), ge=1)
+    capacity: int = Field(CAMERAS_PER_CORE * cpu_count(), ge=1)
     labels: str = DEFAULT_LABEL  # separated by commas
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _ignore_service_link(cls, port: object) -> object:
+        """Kubernetes sets GAITWATCH_PORT=tcp://… in every pod, if a service is named gaitwatch."""
+        return DEFAULT_PORT if str(port).startswith("tcp://") else port
+
+    @field_validator("admin_key")
+    @classmethod
+    def _refuse_short_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and len(key) < MIN_ADMIN_KEY_LENGTH:
+            remedy = "make one with `openssl rand -hex 32`, and give it to the clients too"
+            raise ValueError(f"GAITWATCH_ADMIN_KEY needs at least {MIN_ADMIN_KEY_LENGTH} characters: {remedy}")
+        return key
 
     @model_validator(mode="after")
     def _check_pairs(self) -> Self:

@@ -46,8 +46,10 @@ class KeyStore:
             return self._all(connection)
 
     def make_first(self) -> NewKey | None:
-        """An admin key, if there is none."""
+        """An admin key, if there is none. A configured key revokes the stored one, which must not come back."""
         with self._database.write() as connection:
+            if self._configured:
+                _revoke(connection, FIRST_KEY, audit.LOCAL_ACTOR)
             return None if self._has_admin(connection) else _replace_first(connection)
 
     def reset_first(self) -> NewKey:
