@@ -11,11 +11,12 @@ from cryptography.exceptions import InvalidTag
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.service import run_cli
 from gaitwatch import wire
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.errors import InputError
 from gaitwatch.roles import Role
-from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.schema.cameras import CameraChange, CameraConfig
 from gaitwatch.schema.events import EventQuery
 from gaitwatch.settings import Settings
 from gaitwatch.site.gallery import Gallery
@@ -89,7 +90,8 @@ def test_signatures_of_another_model_are_recomputed_from_the_outlines(database, 
     np.testing.assert_allclose(signature.rows, observation(1).signature.rows, atol=1e-5)
 
 
-def test_a_database_in_use_is_refused_except_to_a_local_command(database, settings):
+def test_a_database_in_use_is_refused_except_to_a_local_command(database, settings, monkeypatch):
+    monkeypatch.setattr("gaitwatch.storage.lease.LOCK_KEPT_S", 3)  # for which a start waits
     with pytest.raises(InputError, match="Another gaitwatch"):
         Database(settings)
     with closing(Database(settings, "beside")) as beside:
@@ -185,13 +187,61 @@ def test_a_restore_undoes_no_erasure_and_no_revocation(database, observation, tm
     later_event = add_event(events, observation(3)).id
     actions = [entry.action for entry in AuditLog(database).newest(None, None)]
 
-    assert restore(database, tmp_path / "backup", database.codec) == 1
+    assert restore(database, tmp_path / "backup", database.codec).subjects == 1
     assert [subject.id for subject in subjects.page(False, "", 9)] == ["bo"]
     assert [walk.key for walk in subjects.walks_of(subjects.get("bo"))] == [kept_walk.key]
     assert keys.holder(leaked.encode()) is None and keys.holder(later_key.encode())
     assert count(database, tables.previews) == count(database, tables.webhooks) == count(database, tables.outbox) == 0
     assert [entry.action for entry in AuditLog(database).newest(None, None)] == ["backup.restore", *actions]
     assert add_event(events, observation(3)).id > later_event
+
+
+def test_a_restore_revives_no_rejected_preview(database, observation, tmp_path):
+    events, ann = EventStore(database), enrol(database, "ann", observation(1))
+    backup.back_up(database, tmp_path / "earlier")
+    logged, unlogged, kept = (add_event(events, observation(1), ann.key).id for _ in range(3))
+    backup.back_up(database, tmp_path / "backup")
+
+    events.review(unlogged, "rejected", "tester")
+    AuditLog(database).expire(before=2**32)
+    restore(database, tmp_path / "backup", database.codec)
+    assert (events.get(unlogged).review, events.preview(unlogged)) == ("rejected", None)
+
+    events.review(logged, "rejected", "tester")
+    restore(database, tmp_path / "earlier", database.codec)
+    restore(database, tmp_path / "backup", database.codec)
+    assert (events.get(logged).review, events.preview(logged)) == ("rejected", None)
+    assert events.preview(kept) == observation(1).preview
+
+
+def test_a_restore_starts_no_camera_that_was_stopped(database, tmp_path):
+    cameras = CameraStore(database)
+    for camera in ("running", "paused", "removed", "removed long ago", "added again"):
+        cameras.add(CameraConfig(id=camera, url="a.mp4"), 9, "tester")
+    backup.back_up(database, tmp_path / "backup")
+    cameras.delete("removed long ago", "tester")
+    AuditLog(database).expire(before=2**32)
+    cameras.change("paused", CameraChange(paused=True), lambda _: None, "tester")
+    cameras.delete("removed", "tester")
+    cameras.delete("added again", "tester")
+    cameras.add(CameraConfig(id="added again", url="b.mp4"), 9, "tester")
+
+    withheld = restore(database, tmp_path / "backup", database.codec)
+    paused = {camera: config.paused for camera, config in cameras.plan().configs.items()}
+    assert paused == {"running": False, "added again": False, "paused": True, "removed long ago": True}
+    assert (withheld.removed_cameras, withheld.paused_cameras) == (["removed"], ["paused", "removed long ago"])
+
+
+def test_a_new_site_keeps_the_backups_key_and_reuses_no_event_id(database, new_database, observation, tmp_path):
+    events = EventStore(database)
+    expired = [add_event(events, observation(1)).id for _ in range(3)]
+    events.expire(before=2**32)
+    backup.back_up(database, tmp_path / "backup")
+    new = {"data_dir": tmp_path / "new", **new_database()}
+    done = run_cli("restore", tmp_path / "backup", "--key-file", database.keyring.file, **new)
+    with closing(Database(Settings(**new, encryption_key_file=database.keyring.file))) as restored:
+        assert add_event(EventStore(restored), observation(1)).id > max(expired)
+    assert "which is the backup's key" in done.stdout
 
 
 def test_a_backup_of_sqlite_moves_to_a_new_database(database, observation, tmp_path):

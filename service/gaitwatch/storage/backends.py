@@ -104,8 +104,15 @@ class Sqlite:
             connection.exec_driver_sql("PRAGMA foreign_keys=ON")
         return self.purge_log(connection)
 
-    def skip_used_ids(self, connection: sa.Connection) -> None:
-        """AUTOINCREMENT does this by itself."""
+    @staticmethod
+    def last_event_id(connection: sa.Connection) -> int:
+        """The highest ever given, whether or not its event is still there."""
+        return connection.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = 'events'").scalar() or 0
+
+    def skip_event_ids(self, connection: sa.Connection, up_to: int) -> None:
+        last = max(up_to, self.last_event_id(connection))
+        connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = 'events'")
+        connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES ('events', ?)", (last,))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -151,10 +158,13 @@ class Postgres:
         connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks")
         return True
 
-    def skip_used_ids(self, connection: sa.Connection) -> None:
-        """After events were inserted with their ids."""
-        highest = "greatest((SELECT max(id) FROM events), (SELECT last_value FROM events_id_seq))"
-        connection.exec_driver_sql(f"SELECT setval('events_id_seq', {highest})")
+    @staticmethod
+    def last_event_id(connection: sa.Connection) -> int:
+        return connection.exec_driver_sql("SELECT last_value FROM events_id_seq WHERE is_called").scalar() or 0
+
+    def skip_event_ids(self, connection: sa.Connection, up_to: int) -> None:
+        if up_to > self.last_event_id(connection):
+            connection.execute(sa.select(sa.func.setval("events_id_seq", up_to)))
 
     def close(self) -> None:
         self.engine.dispose()

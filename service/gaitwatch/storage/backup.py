@@ -15,7 +15,8 @@ from gaitwatch.storage.backends import Sqlite
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.database import Database, migrate, stored_format
 from gaitwatch.storage.keyring import fits
-from gaitwatch.storage.rows import pages, resealed, sealed_columns
+from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
+from gaitwatch.storage.withdrawals import Withheld, withhold
 
 PASSING = (tables.captures, tables.captured_walks, tables.changes)
 # Parents come before their children.
@@ -46,7 +47,7 @@ def back_up(database: Database, file: Path) -> None:
             target.exec_driver_sql("PRAGMA journal_mode=OFF")
             target.exec_driver_sql("BEGIN")
             if not is_sqlite:
-                _copy_rows(database, target)
+                _copy_rows(database, copy, target)
             for table in PASSING:
                 target.execute(table.delete())
             target.commit()
@@ -55,11 +56,11 @@ def back_up(database: Database, file: Path) -> None:
         unfinished.replace(file)
 
 
-def restore(database: Database, source: sa.Connection, key: Codec) -> int:
-    """Replaces the site's data with an opened backup's. Returns how many deleted subjects were left out."""
+def restore(database: Database, source: sa.Connection, key: Codec) -> Withheld:
+    """Replaces the site's data with an opened backup's, except for what the site has withdrawn since."""
     try:
         with database.erase() as target:
-            left_out = _drop_erased(source, target)
+            withheld = withhold(source, key, target, database.codec)
             for table in reversed((*PASSING, *REPLACED)):
                 target.execute(table.delete())
             for table in REPLACED:
@@ -73,11 +74,13 @@ def restore(database: Database, source: sa.Connection, key: Codec) -> int:
             target.execute(tables.api_keys.delete().where(revoked))
             if facts.read(source, facts.PAUSED):
                 facts.write(target, facts.PAUSED, b"yes")
-            database.backend.skip_used_ids(target)
+            site_id = facts.read(target, facts.SITE_ID) or facts.read(source, facts.SITE_ID)
+            facts.write(target, facts.SITE_ID, site_id)
+            database.backend.skip_event_ids(target, Sqlite.last_event_id(source))
             audit.record(target, audit.LOCAL_ACTOR, "backup.restore")
     except InvalidTag:
         raise InputError("not_a_backup", "The backup is damaged. Nothing was changed.") from None
-    return left_out
+    return withheld
 
 
 @contextmanager
@@ -113,22 +116,11 @@ def walks_not_in(source: sa.Connection, database: Database) -> int:
         return len(set(target.scalars(keys)) - set(source.scalars(keys)))
 
 
-def _copy_rows(database: Database, target: sa.Connection) -> None:
+def _copy_rows(database: Database, copy: Sqlite, target: sa.Connection) -> None:
     migrate(target)
     with database.snapshot() as source:
-        for table in tables.metadata.sorted_tables:
-            for page in pages(source, table):
-                target.execute(table.insert(), page)
-
-
-def _drop_erased(source: sa.Connection, target: sa.Connection) -> int:
-    """From the private copy, where the foreign keys then take all that hangs on them."""
-    for page in pages(target, tables.erased):
-        source.execute(tables.erased.insert().prefix_with("OR IGNORE"), page)
-    gone = sa.select(tables.erased.c.key)
-    for column in (tables.walks.c.key, tables.api_keys.c.hash, tables.webhooks.c.id, tables.outbox.c.destination):
-        source.execute(column.table.delete().where(column.in_(gone)))
-    return source.execute(tables.subjects.delete().where(tables.subjects.c.key.in_(gone))).rowcount
+        copy_tables(source, target)
+        copy.skip_event_ids(target, database.backend.last_event_id(source))
 
 
 def _merge(source: sa.Connection, target: sa.Connection, table: sa.Table, unique: str) -> None:

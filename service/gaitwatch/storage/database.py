@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from gaitwatch.errors import InputError, NotFoundError, UnavailableError
+from gaitwatch.errors import ConflictError, InputError, NotFoundError, UnavailableError
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts
 from gaitwatch.storage.backends import Backend, Postgres, Sqlite
@@ -20,12 +21,14 @@ from gaitwatch.storage.tables import erased, place
 
 FILE_NAME = "gaitwatch.db"
 
-# "beside" is for a local command that works while a service runs.
-Use = Literal["alone", "replica", "beside"]
+# "beside" is for a local command that works while a service runs. Only "moving" opens what the data has left.
+Use = Literal["alone", "replica", "beside", "moving"]
 
 
 class Database:
-    def __init__(self, settings: Settings, use: Use = "alone", may_be_new: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, use: Use = "alone", may_be_new: bool = True, offered_key: Path | None = None
+    ) -> None:
         self.keyring = Keyring(settings)
         self.backend = _backend(settings, may_be_new)
         self._writer, self._scrubbing = threading.RLock(), threading.Lock()
@@ -35,7 +38,9 @@ class Database:
                 self.backend.claim(shared=use == "replica")
             with self._transaction() as connection:
                 migrate(connection)
-                self.codec = self.keyring.unlock(connection)
+                if use != "moving" and facts.read(connection, facts.MOVED_OUT):
+                    raise _moved_away(settings)
+                self.codec = self.keyring.unlock(connection, offered_key)
         except BaseException as error:
             self.close()
             if isinstance(error, sa.exc.DBAPIError):
@@ -110,6 +115,10 @@ class Database:
         with self.read() as connection:
             return facts.read(connection, name)
 
+    def site_id(self) -> bytes:
+        with self.write() as connection:
+            return facts.read(connection, facts.SITE_ID) or facts.renew(connection, facts.SITE_ID)
+
     def seal(self, column: sa.Column[Any], primary_key: object, plain: bytes) -> bytes:
         return self.codec.seal(plain, place(column, primary_key))
 
@@ -148,6 +157,14 @@ def migrate(connection: sa.Connection) -> None:
     if stored_format(connection) not in known:
         raise InputError("newer_format", "The data was written by a newer gaitwatch. Upgrade this one.")
     command.upgrade(config, "head")
+
+
+def _moved_away(settings: Settings) -> ConflictError:
+    if settings.database_url:
+        whereabouts = "The data has been moved from PostgreSQL to SQLite. Unset GAITWATCH_DATABASE_URL"
+    else:
+        whereabouts = f"The data has been moved from {settings.data_dir} to PostgreSQL. Set GAITWATCH_DATABASE_URL"
+    return ConflictError("data_moved", f"{whereabouts}, or repeat `gaitwatch move` if that did not finish.")
 
 
 def _migrations() -> Config:

@@ -8,6 +8,8 @@ from gaitwatch.storage.tables import facts
 
 KEY_CHECK = "key check"
 PROBE = "probe"  # renewed by each health check
+SITE_ID = "site id"  # by which a cluster knows its own data, wherever that is moved or restored
+MOVED_OUT, MOVED_IN = "moved out", "moved in"  # the same random value, in the two databases of a move
 PAUSED = "paused"
 FLEET_REVISION = "fleet revision"  # renewed whenever what the cameras should do changes
 UNSCRUBBED = "unscrubbed"  # present from a deletion until the files hold no trace of it
@@ -26,5 +28,7 @@ def write(connection: sa.Connection, name: str, value: bytes | None) -> None:
         connection.execute(facts.insert().values(name=name, value=value))
 
 
-def renew(connection: sa.Connection, name: str) -> None:
-    write(connection, name, secrets.token_bytes(16))
+def renew(connection: sa.Connection, name: str) -> bytes:
+    value = secrets.token_bytes(16)
+    write(connection, name, value)
+    return value

@@ -25,11 +25,11 @@ class Keyring:
         self.source = "GAITWATCH_ENCRYPTION_KEY" if self.text else str(self.file)
         self._next_file = self.file.with_name(f"{self.file.name}.next")
 
-    def unlock(self, connection: sa.Connection) -> Codec:
-        """The database's key. A new database takes the given key, or makes one."""
+    def unlock(self, connection: sa.Connection, offered: Path | None = None) -> Codec:
+        """The database's key. A new one takes that of the settings, else the offered file's, else makes one."""
         if facts.read(connection, facts.KEY_CHECK) is None:
             if not self.text and not self.file.exists():
-                self.prepare_next()
+                self.prepare_next(_text(offered).strip() if offered else None)
                 self.adopt_next()
             codec = parse_key(self.text or _text(self.file), self.source)
             mark_key(connection, codec)
@@ -54,9 +54,9 @@ class Keyring:
         text = self.text or _text(self.file)
         return parse_key(text, self.source) if text else None
 
-    def prepare_next(self) -> Codec:
-        """A new key, safely on disk before anything is sealed with it."""
-        text = new_key_text()
+    def prepare_next(self, text: str | None = None) -> Codec:
+        """This key or a new one, safely on disk before anything is sealed with it."""
+        text = text or new_key_text()
         self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with open(self._next_file, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(text + "\n")

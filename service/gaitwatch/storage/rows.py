@@ -1,4 +1,4 @@
-"""Whole tables, a page at a time, for backups and key rotation."""
+"""Whole tables, a page at a time, for backups, moves and key rotation."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gaitwatch.storage.codec import Codec
-from gaitwatch.storage.tables import place
+from gaitwatch.storage.tables import metadata, place
 
 SEALED_PAGE, PLAIN_PAGE = 200, 5000
 
@@ -23,6 +23,13 @@ def pages(connection: sa.Connection, table: sa.Table) -> Iterator[list[Row]]:
     while page := [dict(zip(names, row, strict=True)) for row in connection.execute(query)]:
         query = first.where(sa.tuple_(*key) > tuple(page[-1][column.name] for column in key))
         yield page
+
+
+def copy_tables(source: sa.Connection, target: sa.Connection) -> None:
+    """Into an empty database."""
+    for table in metadata.sorted_tables:
+        for page in pages(source, table):
+            target.execute(table.insert(), page)
 
 
 def resealed(table: sa.Table, row: Row, old: Codec, new: Codec) -> Row:

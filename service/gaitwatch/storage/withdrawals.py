@@ -1,0 +1,84 @@
+"""Takes out of a backup's private copy what the site has erased, rejected, removed or paused since it was made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.storage import facts, tables
+from gaitwatch.storage.codec import Codec
+from gaitwatch.storage.rows import pages
+from gaitwatch.storage.tables import audit, cameras, events, place, previews
+
+
+@dataclass(frozen=True)
+class Withheld:
+    subjects: int
+    removed_cameras: list[str]
+    paused_cameras: list[str]
+
+
+def withhold(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site_key: Codec) -> Withheld:
+    subjects = _drop_erased(backup, site)
+    _carry_reviews(backup, site)
+    removed = _drop_removed_cameras(backup, site)
+    paused = _pause_stopped_cameras(backup, backup_key, site, site_key)
+    return Withheld(subjects, removed, paused)
+
+
+def _drop_erased(backup: sa.Connection, site: sa.Connection) -> int:
+    """The foreign keys take all that hangs on them."""
+    for page in pages(site, tables.erased):
+        backup.execute(tables.erased.insert().prefix_with("OR IGNORE"), page)
+    gone = sa.select(tables.erased.c.key)
+    for column in (tables.walks.c.key, tables.api_keys.c.hash, tables.webhooks.c.id, tables.outbox.c.destination):
+        backup.execute(column.table.delete().where(column.in_(gone)))
+    return backup.execute(tables.subjects.delete().where(tables.subjects.c.key.in_(gone))).rowcount
+
+
+def _carry_reviews(backup: sa.Connection, site: sa.Connection) -> None:
+    """The audit log knows of events that an earlier restore dropped, and the events of entries that have expired."""
+    logged = [(each["event"], subject, each["review"]) for _, subject, each in _logged(site, "event.review")]
+    present = site.execute(
+        sa.select(events.c.id, events.c.subject_key, events.c.review).where(events.c.review.is_not(None))
+    )
+    reviews = [{"event": event, "subject": subject, "given": review} for event, subject, review in [*logged, *present]]
+    same_event = (events.c.id == sa.bindparam("event"), events.c.subject_key == sa.bindparam("subject"))
+    if reviews:
+        backup.execute(events.update().where(*same_event).values(review=sa.bindparam("given")), reviews)
+    # Confirming a rejected match later does not bring its preview back either.
+    if rejected := [each for each in reviews if each["given"] == "rejected"]:
+        theirs = sa.select(events.c.id).where(*same_event).scalar_subquery()
+        backup.execute(previews.delete().where(previews.c.event_id == theirs), rejected)
+
+
+def _drop_removed_cameras(backup: sa.Connection, site: sa.Connection) -> list[str]:
+    latest = {each["camera"]: action for action, _, each in _logged(site, "camera.add", "camera.remove")}
+    removed = [camera for camera, action in latest.items() if action == "camera.remove"]
+    return sorted(backup.scalars(cameras.delete().where(cameras.c.id.in_(removed)).returning(cameras.c.id)))
+
+
+def _pause_stopped_cameras(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site_key: Codec) -> list[str]:
+    """A restore starts no camera that the site was not running, unless the site never had any."""
+    if facts.read(site, facts.FLEET_REVISION) is None:
+        return []
+    running = {config.id for config in _configs(site, site_key) if not config.paused}
+    stopped = [config for config in _configs(backup, backup_key) if not config.paused and config.id not in running]
+    for config in stopped:
+        plain = config.model_copy(update={"paused": True}).model_dump_json().encode()
+        sealed = backup_key.seal(plain, place(cameras.c.config, config.id))
+        backup.execute(cameras.update().filter_by(id=config.id).values(config=sealed))
+    return [config.id for config in stopped]
+
+
+def _configs(connection: sa.Connection, key: Codec) -> Iterator[CameraConfig]:
+    for camera, sealed in connection.execute(sa.select(cameras).order_by(cameras.c.id)):
+        yield CameraConfig.model_validate_json(key.open(sealed, place(cameras.c.config, camera)))
+
+
+def _logged(site: sa.Connection, *actions: str) -> sa.CursorResult[str, str | None, dict[str, Any]]:
+    """Oldest first."""
+    entries = sa.select(audit.c.action, audit.c.subject_key, audit.c.details).where(audit.c.action.in_(actions))
+    return site.execute(entries.order_by(audit.c.id))
