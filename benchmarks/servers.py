@@ -83,7 +83,7 @@ class Postgres(Server):
 
     def __init__(self) -> None:
         super().__init__()
-        options = ["-D", "data", "-U", "gaitwatch", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        options = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run([program("initdb"), *options], cwd=self.folder, capture_output=True, check=True, **UNPRIVILEGED)
 
     def command(self) -> list[Any]:
@@ -103,7 +103,7 @@ class Postgres(Server):
         return self._url(name)
 
     def _url(self, database: str) -> str:
-        return f"postgresql://gaitwatch@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
 
 class PgBouncer(Server):
@@ -119,7 +119,7 @@ class PgBouncer(Server):
     def command(self) -> list[Any]:
         lines = [
             "[databases]",
-            f"* = host=127.0.0.1 port={self._postgres.port} user=gaitwatch",
+            f"* = host=127.0.0.1 port={self._postgres.port} user=postgres",
             "[pgbouncer]",
             "listen_addr = 127.0.0.1",
             f"listen_port = {self.port}",

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.cluster import Cluster
 from benchmarks.rtsp import MediaMTX, Publisher
 from benchmarks.servers import Mosquitto
-from benchmarks.service import run_cli, wait_for
+from benchmarks.service import Service, run_cli, wait_for
 from gaitwatch.storage.codec import new_key_text
 from gaitwatch.synthetic.film import PASS_S
 from tests.answers import assert_problem, assert_shows_a_walk, picture
@@ -112,6 +112,15 @@ def test_a_worker_in_a_scripts_background_stops_when_told(cluster):
 def test_a_stranger_to_the_cluster_is_refused(cluster, tmp_path):
     assert "not the key of this cluster" in run_cli("worker", **cluster.shared | {"cluster_key": new_key_text()}).stderr
     assert "Another gaitwatch" in run_cli("serve", port=0, data_dir=tmp_path, **cluster.storage).stderr
+    wrong_login = cluster.shared | {"nats_url": cluster.nats.url.replace("password", "guess")}
+    assert "Authorization Violation" in run_cli("worker", **wrong_login).stderr
+
+
+def test_a_replica_without_the_database_is_refused(cluster, tmp_path):
+    worker = holder(cluster, "door")
+    with pytest.raises(RuntimeError, match="Set GAITWATCH_DATABASE_URL"):
+        Service(tmp_path, **cluster.shared).__exit__()
+    assert holder(cluster, "door", timeout_s=0) is worker
 
 
 @pytest.mark.parametrize("server", ["nats", "postgres"])

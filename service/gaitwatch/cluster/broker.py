@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import ssl
 import time
 from contextlib import suppress
 from typing import TypeVar
@@ -11,13 +12,14 @@ import msgspec
 from cryptography.exceptions import InvalidTag
 from nats.aio.client import Client
 from nats.errors import Error as NatsError
+from nats.errors import SecureConnWantedError
 from nats.js.api import RetentionPolicy
 from nats.js.errors import KeyWrongLastSequenceError, NotFoundError, ServiceUnavailableError
 
 from gaitwatch import wire
 from gaitwatch.cameras.crew import Order
 from gaitwatch.cluster.messages import WALKS
-from gaitwatch.errors import InputError, UnavailableError
+from gaitwatch.errors import ConflictError, InputError, UnavailableError
 from gaitwatch.gait.signature import model_version
 from gaitwatch.settings import Settings
 from gaitwatch.storage.keyring import parse_key
@@ -25,51 +27,60 @@ from gaitwatch.storage.keyring import parse_key
 log = logging.getLogger(__name__)
 
 WALK_STREAM, ORDERS, CLAIMS = "GAITWATCH_WALKS", "gaitwatch_orders", "gaitwatch_claims"
-KEY_CHECK = "key-check"
+KEY_CHECK, SITE_ID = "key-check", "site-id"  # written by whoever comes first
 CLAIM_S = 6.0  # how long a claim lasts without being renewed
 TICK_S = 1.0
 TIMEOUT_S = 3.0
-FIRST_CONNECTION_S = 10.0
 WALK_KEPT_S = 24 * 3600.0  # if no replica takes it
+JETSTREAM_STARTING = 10008  # NATS' code for "temporarily unavailable", as while its servers elect a leader
 BROKER_ERRORS = (NatsError, TimeoutError, OSError)
 
 Value = TypeVar("Value")
 
 
 class Broker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, site_id: bytes | None = None) -> None:
+        """A replica gives the id of its database. A worker has none."""
         assert settings.nats_url and settings.cluster_key
         self._url = urlsplit(settings.nats_url.get_secret_value())
         self._codec = parse_key(settings.cluster_key.get_secret_value(), "GAITWATCH_CLUSTER_KEY")
+        self._site_id = site_id
         self.client = Client()
+        self.jetstream = self.client.jetstream(timeout=TIMEOUT_S)
         self.reconnected_at = 0.0  # Unix time
         self._last_error: str | None = None
-        self._is_prepared = self._has_warned = False
+        self._has_connected = self._is_prepared = self._has_warned = False
         self._orders: dict[str, Order | None] = {}
         self._orders_read = 0  # up to this sequence number
         self._reading = asyncio.Lock()
 
+    @property
+    def is_ready(self) -> bool:
+        return self.client.is_connected and self._is_prepared
+
     async def connect(self) -> None:
-        """Once connected, it comes back by itself for ever."""
-        self.jetstream = self.client.jetstream(timeout=TIMEOUT_S)
-        try:
-            async with asyncio.timeout(FIRST_CONNECTION_S):
-                await self.client.connect(
-                    self._url.geturl(),
-                    user=self._url.password and unquote(self._url.username or ""),
-                    password=self._url.password and unquote(self._url.password),  # nats-py leaves %XX as it is
-                    error_cb=self._note_error,
-                    reconnected_cb=self._note_return,
-                    max_reconnect_attempts=-1,
-                    reconnect_time_wait=1,
-                    ping_interval=2,
-                    no_echo=True,
-                )
-            await self.prepare()
-        except ServiceUnavailableError:
-            raise UnavailableError("broker_unavailable", "NATS has no JetStream. Start it with --jetstream.") from None
-        except BROKER_ERRORS as error:
-            raise UnavailableError("broker_unavailable", f"NATS cannot be used: {self._last_error or error}") from None
+        """Waits for as long as NATS is away, and raises only for a wrong setting. Later it reconnects by itself."""
+        await self.client.connect(
+            self._url.geturl(),
+            user=self._url.password and unquote(self._url.username or ""),
+            password=self._url.password and unquote(self._url.password),  # nats-py leaves %XX as it is
+            error_cb=self._note_error,
+            reconnected_cb=self._note_return,
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=1,
+            ping_interval=2,
+            no_echo=True,
+        )
+        self._has_connected = True
+        while not self._is_prepared:
+            try:
+                await self.prepare()
+            except BROKER_ERRORS as error:
+                if isinstance(error, ServiceUnavailableError) and error.err_code != JETSTREAM_STARTING:
+                    message = "NATS has no JetStream. Start it with --jetstream."
+                    raise UnavailableError("broker_unavailable", message) from None
+                await self._note_error(error)
+                await asyncio.sleep(TICK_S)
 
     async def prepare(self) -> None:
         """Creates what is missing, after each connection, since a broker may come back empty."""
@@ -87,7 +98,7 @@ class Broker:
             except NotFoundError:
                 await jetstream.create_key_value(bucket=bucket, ttl=lifetime_s, direct=True)
         self.order_book, self.claims = await jetstream.key_value(ORDERS), await jetstream.key_value(CLAIMS)
-        await self._check_key()
+        await self._check_membership()
         async with self._reading:
             self._orders, self._orders_read, self._is_prepared = {}, 0, True
 
@@ -127,15 +138,27 @@ class Broker:
         with suppress(*BROKER_ERRORS):
             await self.client.close()
 
-    async def _check_key(self) -> None:
-        with suppress(KeyWrongLastSequenceError):
-            await self.order_book.create(KEY_CHECK, self._codec.seal(b"", KEY_CHECK))
+    async def _check_membership(self) -> None:
         try:
-            self._codec.open((await self.order_book.get(KEY_CHECK)).value or b"", KEY_CHECK)
+            await self._first_written(KEY_CHECK, b"")
         except InvalidTag:
             raise InputError("wrong_cluster_key", "GAITWATCH_CLUSTER_KEY is not the key of this cluster.") from None
+        # A replica with other data would withdraw this cluster's cameras, and swallow its walks.
+        if self._site_id and await self._first_written(SITE_ID, self._site_id) != self._site_id:
+            message = (
+                "This cluster belongs to another database. Set GAITWATCH_DATABASE_URL as on the other replicas. "
+                "To start the cluster afresh, stop it and empty the broker's storage."
+            )
+            raise ConflictError("wrong_database", message)
+
+    async def _first_written(self, key: str, value: bytes) -> bytes:
+        with suppress(KeyWrongLastSequenceError):
+            await self.order_book.create(key, self._codec.seal(value, key))
+        return self._codec.open((await self.order_book.get(key)).value or b"", key)
 
     async def _note_error(self, error: Exception) -> None:
+        if not self._has_connected and _is_refusal(error):  # this ends nats-py's tries, which cannot succeed
+            raise UnavailableError("broker_unavailable", f"NATS cannot be used: {error}")
         if (text := str(error) or type(error).__name__) != self._last_error:
             log.warning("trouble with the broker", extra={"error": text})
         self._last_error = text
@@ -143,6 +166,11 @@ class Broker:
     async def _note_return(self) -> None:
         log.info("the broker is back")
         self.reconnected_at, self._is_prepared, self._last_error = time.time(), False, None
+
+
+def _is_refusal(error: Exception) -> bool:
+    """nats-py gives a wrong login no type of its own while it connects."""
+    return isinstance(error, ssl.SSLCertVerificationError | SecureConnWantedError) or "Authorization" in str(error)
 
 
 def _place(kind: type) -> str:

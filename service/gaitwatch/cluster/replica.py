@@ -1,6 +1,8 @@
 """The API's side of a cluster: cameras run on workers, and other replicas share the work."""
 
 import asyncio
+import logging
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -24,6 +26,9 @@ from gaitwatch.schema.cameras import Address, CameraHealth, StreamFacts
 from gaitwatch.schema.events import Event, Message
 from gaitwatch.settings import Settings
 
+log = logging.getLogger(__name__)
+
+JOIN_WAIT_S = 5.0  # then the service starts without the broker, since clips need none
 COURIER = "courier"  # the claim of the replica that delivers to MQTT and webhooks
 UNCLAIMED = CameraHealth(state="offline", error="No worker has taken this camera. Start one with room and its label.")
 UNKNOWN = CameraHealth(state="offline", error="The broker cannot be reached. The worker may still be watching.")
@@ -36,20 +41,28 @@ class ClusterHub:
 
     max_cameras = 10_000
 
-    def __init__(self, settings: Settings, receive: Receive, hear: Hear) -> None:
-        self._broker, self._hear = Broker(settings), hear
+    def __init__(self, settings: Settings, site_id: bytes, receive: Receive, hear: Hear) -> None:
+        self._broker, self._hear = Broker(settings, site_id), hear
         self._claims = Claims(self._broker)
+        self._intake = Intake(self._broker, receive)
+        self._refusal: InputError | None = None
+        self._answered = threading.Event()
         with ExitStack() as stack:
             self._portal = stack.enter_context(start_blocking_portal())
             stack.callback(self._portal.call, self._leave)
-            self._portal.call(self._join)
-            for job in (Intake(self._broker, receive).run, self._keep_up):
-                stack.callback(self._portal.start_task_soon(job).cancel)
+            stack.callback(self._portal.start_task_soon(self._take_part).cancel)
+            self._answered.wait(JOIN_WAIT_S)
+            self.check()
             self._parts = stack.pop_all()
 
     @property
     def delivers(self) -> bool:
         return self._claims.is_certain(COURIER, time.time())
+
+    def check(self) -> None:
+        """Raises if a wrong setting has shut this replica out of the cluster."""
+        if refusal := self._refusal:
+            raise type(refusal)(refusal.code, refusal.message)  # anew, or its traceback would grow with each call
 
     def assign(self, orders: Mapping[str, Order]) -> None:
         """While the broker is away this does nothing; it is called again every second."""
@@ -91,7 +104,7 @@ class ClusterHub:
 
     def _call(self, job: Callable[[], Awaitable[Result]]) -> Result:
         async def attempt() -> Result:
-            if self._broker.client.is_connected:
+            if self._broker.is_ready:
                 with suppress(*BROKER_ERRORS):
                     return await job()
             raise UnavailableError("broker_unavailable", "The broker cannot be reached just now.")
@@ -115,6 +128,22 @@ class ClusterHub:
                 await self._broker.order_book.put(key, self._broker.seal(order))
         for key in posted:
             await self._broker.order_book.delete(key)
+
+    async def _take_part(self) -> None:
+        """Until cancelled, or shut out."""
+        try:
+            await self._join()
+            self._answered.set()
+            intake = asyncio.create_task(self._intake.run())
+            try:
+                await self._keep_up()
+            finally:
+                intake.cancel()
+        except InputError as refusal:
+            log.error("this replica cannot be part of the cluster", extra={"error": refusal.message})
+            self._refusal = refusal
+            self._answered.set()
+            await self._broker.close()
 
     async def _join(self) -> None:
         async def on_news(message: Msg) -> None:

@@ -91,7 +91,9 @@ class Site:
             return LocalHub(self.settings.media_folder, receive, hear)
         from gaitwatch.cluster.replica import ClusterHub
 
-        return ClusterHub(self.settings, receive, hear)
+        hub = ClusterHub(self.settings, self._database.site_id(), receive, hear)
+        self.health_checks.append(hub.check)
+        return hub
 
     def _hear(self, message: Message) -> None:
         self.feed.publish(message)
