@@ -1,6 +1,8 @@
 """The FastAPI application for one site."""
 
 from fastapi import APIRouter, FastAPI, Security
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
 from fastapi.security import APIKeyHeader, HTTPBearer
 from fastapi_offline import FastAPIOffline
 
@@ -22,9 +24,10 @@ def create_app(site: Site) -> FastAPI:
         summary="Tells who walks past a fixed camera, and says unknown at the false-accept rate that you choose.",
         version=site.version,
         static_url="/docs-files",
+        docs_url=None,
         redoc_url=None,
+        servers=[{"url": "."}],
         redirect_slashes=False,
-        swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.site = site
     app.state.health = HealthProbe(site)
@@ -50,5 +53,18 @@ def create_app(site: Site) -> FastAPI:
     api.include_router(subjects.people_router(calibration_only=True), prefix="/admin/calibration/people", tags=["site"])
     app.include_router(api)
     app.include_router(monitoring.router, tags=["monitoring"])
+    app.add_api_route("/docs", _docs_page, include_in_schema=False)
     add_console(app)
     return app
+
+
+async def _docs_page() -> HTMLResponse:
+    """Its links are relative, like `servers`, so that it works below whatever path a proxy chooses."""
+    return get_swagger_ui_html(
+        title="gaitwatch API",
+        openapi_url="openapi.json",
+        swagger_js_url="docs-files/swagger-ui-bundle.js",
+        swagger_css_url="docs-files/swagger-ui.css",
+        swagger_favicon_url="docs-files/favicon.png",
+        swagger_ui_parameters={"validatorUrl": None},
+    )

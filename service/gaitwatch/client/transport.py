@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -34,7 +35,10 @@ class Transport:
         trust = ssl.create_default_context(cafile=ca_file) if ca_file else not self._server.startswith("http://")
         with self._translated():
             headers = {b"X-API-Key": key.strip().encode()}
-            self._http = httpx.Client(base_url=f"{self._server}/api/v1", headers=headers, timeout=TIMEOUT, verify=trust)
+            base = httpx.URL(f"{self._server}/api/v1")
+            # Given a transport, httpx ignores http_proxy, which would hand the key to another machine.
+            direct = httpx.HTTPTransport(verify=trust) if _is_this_machine(base.host) else None
+            self._http = httpx.Client(base_url=base, headers=headers, timeout=TIMEOUT, verify=trust, transport=direct)
 
     def call(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
         with self._answer(self._http.build_request(method, path, json=body, params=_given(query))) as answer:
@@ -66,9 +70,18 @@ class Transport:
                 kind = UnavailableError if answer.is_server_error else KINDS.get(answer.status_code, InputError)
                 raise kind(problem.code, problem.detail, problem.model_extra)
             if not answer.is_success:
-                message = f"{self._server} answered {answer.status_code}. Is it a gaitwatch service?"
-                raise UnavailableError("no_service", message)
+                raise self._foreign_refusal(answer.status_code)
             yield answer
+
+    def _foreign_refusal(self, status: int) -> InputError:
+        """gaitwatch's own refusals are problem documents, so this one is a proxy's or another program's."""
+        if status == 413:
+            remedy = "Raise its limit, which nginx calls client_max_body_size."
+            return InputError("too_large", f"A proxy at {self._server} refuses a request this large. {remedy}")
+        if status in (502, 503, 504):
+            message = f"A proxy answered {status} for {self._server}: gaitwatch is down, or slower than it allows."
+            return UnavailableError("no_service", message)
+        return UnavailableError("no_service", f"{self._server} answered {status}. Is it a gaitwatch service?")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -90,6 +103,14 @@ class _Counted(httpx.SyncByteStream):
         for chunk in self._body:
             yield chunk
             self._progress(sent := sent + len(chunk), self._total)
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
 
 
 def _given(query: Query) -> dict[str, Any]:
