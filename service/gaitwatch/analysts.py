@@ -101,7 +101,8 @@ class Analysts:
 
     async def _call(self, worker: Worker, job: Callable[[], object], timeout_s: float) -> Outcome | None:
         try:
-            outcome = await asyncio.wait_for(asyncio.to_thread(worker.call, job), timeout_s)
+            async with asyncio.timeout(timeout_s):
+                outcome = await asyncio.to_thread(worker.call, job)
         except TimeoutError:
             worker.process.kill()
             message = f"The video took over the limit of {timeout_s:g} s. Send a shorter one."

@@ -43,12 +43,14 @@ class ClusterWorker:
     async def run(self, on_ready: Callable[[], None]) -> None:
         """Until cancelled."""
         self._loop = asyncio.get_running_loop()
+        task = asyncio.current_task()
+        assert task
         try:
             await self._broker.connect()
             await self._answer_requests()
             self._spawn(self._sender.run())
             on_ready()
-            while True:
+            while not task.cancelling():  # nats-py can swallow the cancellation itself
                 if self._broker.client.is_connected:
                     with suppress(*BROKER_ERRORS):  # the cameras go on meanwhile
                         await self._tick()
