@@ -102,6 +102,10 @@ class Postgres(Server):
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
+    def through(self, port: int, url: str) -> str:
+        """The same database, by way of a proxy on this port."""
+        return url.replace(f":{self.port}/", f":{port}/")
+
     def _url(self, database: str) -> str:
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
@@ -112,9 +116,6 @@ class PgBouncer(Server):
     def __init__(self, postgres: Postgres) -> None:
         super().__init__()
         self._postgres = postgres
-
-    def new_database(self) -> str:
-        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
 
     def command(self) -> list[Any]:
         lines = [

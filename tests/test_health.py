@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
 from benchmarks.service import Service, wait_for
@@ -69,18 +70,17 @@ def test_an_upload_that_a_stop_cuts_short_is_told_to_come_again(lone_worker, cli
         worker, answer = begin_analysis(lone_worker, clip(1, 2), threads)
         try:
             lone_worker.process.terminate()
-            assert answer.result().status_code == 503
             assert_problem(answer.result(), 503, "shutting_down")
             assert lone_worker.process.wait(30) == 0
         finally:
-            with suppress(Exception):
+            with suppress(psutil.NoSuchProcess):
                 worker.kill()
 
 
 def test_nothing_is_acknowledged_while_the_data_folder_is_away(lone_worker, clip, tmp_path):
     service, folder = lone_worker, lone_worker.data_dir
     folder.rename(tmp_path / "away")
-    assert service.upload("/admin/subjects/two/clips", clip(2)).status_code == 503
+    assert_problem(service.upload("/admin/subjects/two/clips", clip(2)), 503, "database_unavailable")
     assert health(service) == "database_unavailable" and not folder.exists()
     shutil.copytree(tmp_path / "away", folder)  # not the file that the service has open
     assert_problem(service.upload("/admin/subjects/two/clips", clip(2)), 503, "database_unavailable")

@@ -23,10 +23,6 @@ pytestmark = pytest.mark.needs("postgres")
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 
 
-def through(relay, postgres, url):
-    return url.replace(f":{postgres.port}/", f":{relay.port}/")
-
-
 def test_a_silent_server_hangs_no_request(tmp_path, postgres, clip):
     with Service(tmp_path, database_url=postgres.new_database()) as service, ThreadPoolExecutor(50) as threads:
         service.enrol("one", clip(1))
@@ -56,7 +52,7 @@ def test_a_server_that_was_read_only_is_outlasted(tmp_path, postgres, clip):
 def test_a_restart_after_a_power_loss_is_not_refused(tmp_path, postgres, clip):
     url = postgres.new_database()
     with Relay(postgres.port) as relay:
-        with Service(tmp_path, database_url=through(relay, postgres, url)) as service:
+        with Service(tmp_path, database_url=postgres.through(relay.port, url)) as service:
             service.enrol("one", clip(1))
             relay.forget_connections()
             service.process.kill()
@@ -73,7 +69,7 @@ def test_a_service_that_was_cut_off_does_not_write_under_a_replaced_key(tmp_path
 
     url, key = postgres.new_database(), new_key_text()
     with PgBouncer(postgres) as link:
-        settings = Settings(database_url=through(link, postgres, url), encryption_key=key)
+        settings = Settings(database_url=postgres.through(link.port, url), encryption_key=key)
         with closing(Database(settings)) as cut_off:
             link.kill()
             with closing(Database(Settings(database_url=url, encryption_key=key))) as rival:
@@ -86,7 +82,7 @@ def test_a_service_that_was_cut_off_does_not_write_under_a_replaced_key(tmp_path
 @pytest.mark.needs("pgbouncer")
 def test_everything_works_through_pgbouncer(tmp_path, postgres, clip):
     with PgBouncer(postgres) as bouncer:
-        url = bouncer.new_database()
+        url = postgres.through(bouncer.port, postgres.new_database())
         with Service(tmp_path, database_url=url) as service, ThreadPoolExecutor(8) as threads:
             rival = threads.submit(run_cli, "rotate-key", data_dir=service.data_dir, database_url=url)
             service.enrol("one", clip(1))
