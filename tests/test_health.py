@@ -48,6 +48,13 @@ def lone_worker(tmp_path, clip):
     assert "Traceback" not in service.log
 
 
+@pytest.fixture
+def scratch():
+    """A short path, since the service keeps a socket in TMPDIR."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
 def test_killed_idle_workers_are_replaced(lone_worker, clip):
     for victims in (analysis_workers, lambda service: service.processes()[1:]):
         for process in victims(lone_worker):
@@ -96,9 +103,7 @@ def test_nothing_is_acknowledged_while_the_data_folder_is_away(lone_worker, clip
     assert service.enrol("two", clip(2))["walk_count"] == 1
 
 
-def test_read_only_folders_are_named_and_outlasted(tmp_path, clip, request):
-    scratch = Path(tempfile.mkdtemp())  # a short path, since the service keeps a socket in TMPDIR
-    request.addfinalizer(lambda: shutil.rmtree(scratch))
+def test_read_only_folders_are_named_and_outlasted(tmp_path, clip, scratch):
     with Service(tmp_path, under=[*BOUND_BY_PERMISSIONS, "env", f"TMPDIR={scratch}"]) as service:
         service.enrol("one", clip(1))
         subprocess.run(["chmod", "-R", "a-w", service.data_dir], check=True)
@@ -111,6 +116,18 @@ def test_read_only_folders_are_named_and_outlasted(tmp_path, clip, request):
         assert health(service) == "storage_unavailable"
         scratch.chmod(0o700)
         assert health(service) == "ok" and service.http.get("/admin/subjects/one/export").is_success
+
+
+def test_workers_that_cannot_be_started_are_named_and_outlasted(tmp_path, clip, scratch):
+    with Service(tmp_path, under=["env", f"TMPDIR={scratch}"]) as service:
+        (fork_servers_socket,) = scratch.glob("pymp-*/*")
+        fork_servers_socket.rename(scratch / "away")
+        for worker in analysis_workers(service):
+            worker.kill()
+        assert_problem(service.upload("/identify", clip(1)), 503, "workers_unavailable")
+        assert health(service) == "workers_unavailable"
+        (scratch / "away").rename(fork_servers_socket)
+        assert health(service) == "ok" and service.identify(clip(1))["walks"]
 
 
 def test_requests_that_wait_to_write_hold_up_no_reader(service, clip):

@@ -55,7 +55,7 @@ def restore(
         print(f"Cameras left out because they were removed since: {plain(', '.join(withheld.removed_cameras))}.")
     if withheld.paused_cameras:
         print(f"Cameras paused because the site was not running them: {plain(', '.join(withheld.paused_cameras))}.")
-    print(f"The data is encrypted under {database.keyring.source}, which is {which}. Every replica needs it.")
+    print(f"The data is encrypted under {database.keyring.source}, which is {which}.")
 
 
 def move(

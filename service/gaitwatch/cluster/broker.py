@@ -49,7 +49,9 @@ class Broker:
         self.jetstream = self.client.jetstream(timeout=TIMEOUT_S)
         self.reconnected_at = 0.0  # Unix time
         self._last_error: str | None = None
-        self._has_connected = self._is_prepared = self._has_warned = False
+        self._has_connected = False
+        self._is_prepared = False
+        self._has_warned = False
         self._orders: dict[str, Order | None] = {}
         self._orders_read = 0  # up to this sequence number
         self._reading = asyncio.Lock()

@@ -184,7 +184,7 @@ def _as_outage(context: sa.engine.ExceptionContext) -> Exception | None:
     error = context.original_exception
     if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
         context.is_disconnect = True  # after a failover, a new connection may reach the new primary
-    if context.is_disconnect and not context.is_pre_ping:
+    if isinstance(error, psycopg.Error) and context.is_disconnect and not context.is_pre_ping:
         return unavailable(error)
     return None
 

@@ -21,7 +21,7 @@ from gaitwatch.storage.tables import erased, place
 
 FILE_NAME = "gaitwatch.db"
 
-# "beside" is for a local command that works while a service runs. Only "moving" opens what the data has left.
+# "beside" is for a local command that works while a service runs. Only "moving" opens one that was moved away.
 Use = Literal["alone", "replica", "beside", "moving"]
 
 
@@ -80,9 +80,8 @@ class Database:
             earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
             self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
             facts.renew(connection, facts.UNSCRUBBED)
-        with suppress(
-            sa.exc.OperationalError, OSError
-        ):  # the rows are gone, and `needs_scrub` keeps the rest on the list
+        # The rows are gone, and `needs_scrub` keeps the rest on the list.
+        with suppress(sa.exc.OperationalError, OSError):
             if self.backend.scrubs_quickly:
                 self.scrub()
             else:

@@ -37,7 +37,7 @@ class Lease:
 
 
 class LeasedConnection(psycopg.Connection[Any]):
-    """libpq has no timeout for an answer, and TCP's notice nothing while a frozen server's kernel acknowledges."""
+    """libpq has no timeout for an answer, and a frozen server's kernel still answers TCP keepalives."""
 
     lease: Lease
 
