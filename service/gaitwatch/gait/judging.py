@@ -52,9 +52,13 @@ def usable_cycles(stretch: Stretch) -> list[Cycle] | Reason:
     ]
     needed = MIN_QUALITY if rhythm.sideways or len(cycles) > 1 else LONE_FRONTAL_QUALITY
     usable = [cycle for cycle in cycles if cycle.quality >= needed and (not stretch.filmed or _is_one_height(cycle))]
-    if usable and 3 * len(usable) >= len(cycles):
-        return usable
-    return Reason.APERIODIC if found else Reason.TOO_SHORT
+    if not usable or 3 * len(usable) < len(cycles):
+        return Reason.APERIODIC if found else Reason.TOO_SHORT
+    # The progress may all have been in the cycles just left out: raised arms look like coming closer.
+    kept = [silhouette for cycle in usable for silhouette in cycle.silhouettes]
+    if stretch.filmed and travel.wavering(kept) > MAX_WAVERING:
+        return Reason.STANDING
+    return usable
 
 
 def _sound_frames(stretch: Stretch, canvases: Image) -> Flags:
