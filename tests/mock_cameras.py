@@ -16,6 +16,7 @@ from gaitwatch.video.clip import clip_frames
 
 FPS = 25
 RTP_HZ = 90_000
+RTP_START = 123_456_789  # cameras draw it at random. FFmpeg takes 0 for "not yet known", and repeats a stamp
 RTP_PAYLOAD = 1200
 SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\n"
 
@@ -55,8 +56,8 @@ def mjpeg(clip):
     return serve
 
 
-def rtsp(clip, login=None, stamp=lambda index: index * RTP_HZ // FPS, sdp=SDP):
-    """Loops an H.264 clip over interleaved TCP. `stamp` gives each frame's RTP time."""
+def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP):
+    """Loops an H.264 clip over interleaved TCP. `shift` is added to each frame's RTP time."""
     with av.open(clip) as container:
         annex_b = av.BitStreamFilterContext("h264_mp4toannexb", container.streams.video[0])
         frames = [bytes(each) for packet in container.demux() if packet.size for each in annex_b.filter(packet)]
@@ -75,10 +76,11 @@ def rtsp(clip, login=None, stamp=lambda index: index * RTP_HZ // FPS, sdp=SDP):
             writer.write(f"RTSP/1.0 {status}\r\n{sequence}\r\n{headers}\r\n{body}".encode())
         numbers = count()
         for index in paced():
+            stamp = (RTP_START + index * RTP_HZ // FPS + shift(index)) % 2**32
             payloads = list(rtp_payloads(frames[index % len(frames)]))
             for payload in payloads:
                 marked = 96 | 0x80 * (payload is payloads[-1])
-                header = struct.pack(">BBHII", 0x80, marked, next(numbers) % 2**16, stamp(index) % 2**32, 1)
+                header = struct.pack(">BBHII", 0x80, marked, next(numbers) % 2**16, stamp, 1)
                 writer.write(struct.pack(">cBH", b"$", 0, len(header + payload)) + header + payload)
 
     def allowed(request):

@@ -20,10 +20,6 @@ WORKING = ["h264", "h265", "rtsp-mjpeg", "udp", "tls", "http-mjpeg", "login", "l
 HOURS = 5 * 3600 * mock.RTP_HZ
 
 
-def stamps(shift):
-    return lambda index: index * mock.RTP_HZ // mock.FPS + shift(index)
-
-
 def free_udp_pair():
     while True:
         with socket.socket(type=socket.SOCK_DGRAM) as even, socket.socket(type=socket.SOCK_DGRAM) as odd:
@@ -80,9 +76,9 @@ def site(tmp_path_factory, clip):
             "http-mjpeg": {"url": mocked(mock.mjpeg(walk), "http") + "?password=s3cret"},
             "login": {"url": locked, "username": "admin", "password": PASSWORD},
             "login-in-url": {"url": locked.replace("//", f"//admin:{quote(PASSWORD, safe='@:/#')}@")},
-            "wrap": {"url": mocked(mock.rtsp(walk, stamp=stamps(lambda _: 2**32 - 3 * mock.RTP_HZ)))},
-            "stray": {"url": mocked(mock.rtsp(walk, stamp=stamps(lambda index: HOURS * (index == 85))))},
-            "jump": {"url": mocked(mock.rtsp(walk, stamp=stamps(lambda index: -HOURS * (index >= 20))))},
+            "wrap": {"url": mocked(mock.rtsp(walk, shift=lambda _: -mock.RTP_START - 3 * mock.RTP_HZ))},
+            "stray": {"url": mocked(mock.rtsp(walk, shift=lambda index: HOURS * (index == 85)))},
+            "jump": {"url": mocked(mock.rtsp(walk, shift=lambda index: -HOURS * (index >= 20)))},
             "wrong-password": {"url": locked, "username": "admin", "password": "s3cret-but-wrong"},
             "wrong-path": {"url": server.url("nothing")},
             "refused": {"url": f"rtsp://admin:s3cret@127.0.0.1:{free_port()}/video"},

@@ -17,7 +17,8 @@ class Timeline:
     def place(self, stamp_s: float | None, duration_s: float | None) -> float | None:
         """The time of the next frame, or None if it should be dropped."""
         if stamp_s is None:
-            stamp_s = (self._stamp_s or 0.0) + (duration_s or DEFAULT_INTERVAL_S)
+            # FFmpeg gives the first frame of an RTSP stream no stamp, and counts the others from it.
+            stamp_s = 0.0 if self._stamp_s is None else self._stamp_s + (duration_s or DEFAULT_INTERVAL_S)
         if self._stamp_s is not None:
             step_s = stamp_s - self._stamp_s
             if not 0 < step_s <= MAX_FRAME_GAP_S:
