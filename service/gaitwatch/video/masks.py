@@ -1,7 +1,6 @@
 """Reads recordings that are already segmented: a mask video, or a zip or folder of images."""
 
 import zipfile
-import zlib
 from collections.abc import Iterator
 from io import BytesIO, FileIO
 from pathlib import Path, PurePath
@@ -12,6 +11,7 @@ import PIL.Image
 from gaitwatch.arrays import above
 from gaitwatch.errors import InputError
 from gaitwatch.inputs import DEFAULT_FPS
+from gaitwatch.video import zips
 from gaitwatch.video.clip import MAX_DURATION_S, clip_frames
 from gaitwatch.video.decoder import check_size
 from gaitwatch.video.frame import Frame
@@ -71,9 +71,12 @@ def _images(path: Path, fps: float) -> Iterator[PIL.Image.Image]:
         with _ZipSource(path) as file, zipfile.ZipFile(file) as archive:
             file.is_listed = True
             for name in _checked(image_names(archive.namelist()), fps):
-                with archive.open(name) as member:
-                    yield read_image(member.read(MAX_IMAGE_BYTES), name)
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError, KeyError):
+                member = archive.getinfo(name)
+                if member.file_size > MAX_IMAGE_BYTES:
+                    message = f"{name} is larger than {MAX_IMAGE_BYTES // 2**20} MiB. Export the frames again."
+                    raise InputError("damaged_image", message)
+                yield read_image(zips.unpack(archive, member), name)
+    except zips.DAMAGE:
         raise InputError("damaged_zip", "The zip is damaged or encrypted. Pack the frames again.") from None
 
 
