@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 GROUP = "replicas"
 BATCH = 16
 ACK_WAIT_S = 10.0  # then another replica gets the walk
+MAX_POSTPONEMENT_S = 300.0
 MAX_PROVISIONAL_WAITING = 200
 
 
@@ -35,8 +36,11 @@ class Intake:
 
     async def _pull(self) -> None:
         """Returns after a reconnection, since the consumer may have to be made again."""
-        connection, config = self._broker.reconnected_at, ConsumerConfig(ack_wait=ACK_WAIT_S)
-        source = await self._broker.jetstream.pull_subscribe(WALKS, GROUP, WALK_STREAM, config)
+        connection, jetstream = self._broker.reconnected_at, self._broker.jetstream
+        # Postponed walks count as pending, and by default 1,000 of them would hold up all others.
+        config = ConsumerConfig(durable_name=GROUP, filter_subject=WALKS, ack_wait=ACK_WAIT_S, max_ack_pending=-1)
+        await jetstream.add_consumer(WALK_STREAM, config)  # or brings the existing one up to date
+        source = await jetstream.pull_subscribe_bind(GROUP, WALK_STREAM)
         try:
             while self._broker.client.is_connected and connection == self._broker.reconnected_at:
                 with suppress(TimeoutError):
@@ -46,24 +50,34 @@ class Intake:
                 await source.unsubscribe()
 
     async def _process(self, batch: list[Msg]) -> None:
+        """Only a walk that was taken is acknowledged. The others stay in the stream until they expire."""
         for place, message in enumerate(batch):
-            if not await asyncio.to_thread(self._take, message):
+            try:
+                is_taken = await asyncio.to_thread(self._take, message)
+            except SQLAlchemyError:  # the rest would fail too
                 for waiting in batch[place:]:
                     await waiting.nak(delay=TICK_S)
-                return await asyncio.sleep(TICK_S)
-            await message.ack()
-        return None
+                await asyncio.sleep(TICK_S)
+                return
+            if is_taken:
+                await message.ack()
+            else:
+                await message.nak(delay=min(TICK_S * message.metadata.num_delivered**2, MAX_POSTPONEMENT_S))
 
     async def _on_provisional(self, message: Msg) -> None:
-        await asyncio.to_thread(self._take, message)
+        with suppress(SQLAlchemyError):
+            await asyncio.to_thread(self._take, message)
 
     def _take(self, message: Msg) -> bool:
-        """False if the walk should come again."""
+        """False for a walk that another replica, or this one later, may do better with."""
         try:
-            if passage := self._broker.open(message.data, Passage):
-                self._receive(passage.camera, passage.walk_id, passage.seen)
+            passage = self._broker.open(message.data, Passage)
+            if passage is None:  # from a worker of another version or model
+                return False
+            self._receive(passage.camera, passage.walk_id, passage.seen)
         except SQLAlchemyError:
+            raise
+        except Exception:
+            log.exception("a walk could not be matched")
             return False
-        except Exception:  # it would fail again, for ever
-            log.exception("a walk could not be matched, and is dropped")
         return True
