@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class Post(NamedTuple):
     path: str
     headers: dict
     body: bytes
+    at_s: float  # monotonic
 
     @property
     def event(self):
@@ -22,20 +24,23 @@ class Post(NamedTuple):
 
 
 class Receiver:
-    """`status` gives each post's answer."""
+    """`status` gives each post's answer, and `headers` are added to it."""
 
-    def __init__(self, status=lambda post: 204):
-        self.port, self.posts, self.status = free_port(), [], status
+    def __init__(self, status=lambda post: 204, headers=lambda: {}):
+        self.port, self.posts, self.status, self.headers = free_port(), [], status, headers
 
     def __enter__(self):
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                post = Post(self.path, dict(self.headers), self.rfile.read(int(self.headers["content-length"])))
+                body = self.rfile.read(int(self.headers["content-length"]))
+                post = Post(self.path, dict(self.headers), body, time.monotonic())
                 receiver.posts.append(post)
                 self.send_response(receiver.status(post))
                 self.send_header("Location", receiver.url("/redirected"))
+                for name, value in receiver.headers().items():
+                    self.send_header(name, value)
                 self.end_headers()
 
             def log_message(self, *_):

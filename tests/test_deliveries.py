@@ -58,8 +58,8 @@ def test_every_event_arrives_across_restarts_of_consumers_and_service(tmp_path, 
     with pytest.raises(WebhookVerificationError):
         Webhook(secret).verify(receiver.posts[0].body, receiver.posts[1].headers)
 
-    def shown(entity):
-        template = jinja2.Template(entity["value_template"])
+    def shown(entity, field="value_template"):
+        template = jinja2.Template(entity[field])
         return template.render(value_json=json.loads(latest[entity["state_topic"]]))
 
     entities = {topic.split("/")[1]: json.loads(text) for topic, text in latest.items() if topic.endswith("/config")}
@@ -67,7 +67,9 @@ def test_every_event_arrives_across_restarts_of_consumers_and_service(tmp_path, 
     assert {latest[entity["availability_topic"]] for entity in entities.values()} == {"online"}
     assert (entities["sensor"]["state_topic"], entities["sensor"]["device"]["name"]) == (f"{TOPIC}/event", CAMERA)
     assert (shown(entities["binary_sensor"]), shown(entities["sensor"])) == ("ON", "one")
-    assert json.loads(shown(entities["event"]))["event_type"] == "match"
+    walk, walked_at = json.loads(shown(entities["event"])), json.loads(latest[f"{TOPIC}/event"])["time"]
+    assert (walk["event_type"], walk["time"]) == ("match", walked_at)
+    assert json.loads(shown(entities["sensor"], "json_attributes_template")) == {"time": walked_at}
 
 
 @pytest.mark.both_databases

@@ -25,6 +25,14 @@ class RefusedError(UndeliveredError):
     """The consumer is there, and did not take this event."""
 
 
+class BusyError(RefusedError):
+    """The consumer is overloaded, so other events must wait too: for `wait_s` at least."""
+
+    def __init__(self, message: str, wait_s: float) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
 class Consumer(Protocol):
     def tend(self) -> None:
         """Whatever must be kept up between events."""
@@ -48,7 +56,7 @@ class Courier(threading.Thread):
 
     def run(self) -> None:
         retry_s = 0.0
-        while not self._stopping.wait(retry_s):
+        while not self._stopping.is_set():
             self.stirred.clear()
             try:
                 is_idle = not self._take_turn()
@@ -56,6 +64,7 @@ class Courier(threading.Thread):
                 if not retry_s:
                     log.warning("delivery failed", extra={"destination": self._destination, "error": repr(error)})
                 retry_s = min(max(2 * retry_s, FIRST_RETRY_S), LAST_RETRY_S)
+                self._stopping.wait(max(retry_s, error.wait_s) if isinstance(error, BusyError) else retry_s)
                 continue
             retry_s = 0.0
             if is_idle:
@@ -67,19 +76,28 @@ class Courier(threading.Thread):
         self.stirred.set()
 
     def _take_turn(self) -> bool:
+        """Whether to go straight on."""
         if not self._on_duty():
             self._consumer.close()
             return False
         self._consumer.tend()
-        if (event_id := self._outbox.next_for(self._destination)) is None:
+        if (entry := self._outbox.next_for(self._destination)) is None:
             return False
         try:
-            stored = self._feed.store.get(event_id)
+            stored = self._feed.store.get(entry.event_id)
         except NotFoundError:
             return True
         (event,) = self._feed.named([stored])
-        if event.decision is stored.decision:  # or its subject has just been deleted, and the event with them
-            self._deliver(event_id, event)
+        if event.decision is not stored.decision:  # its subject has just been deleted, and the event with them
+            return True
+        try:
+            self._deliver(entry.event_id, event)
+        except BusyError:
+            raise
+        except RefusedError as error:
+            if entry.refusals:
+                return False  # so no fresh event waits. Retries go at the idle pace, which a new event cuts short
+            log.warning("an event was refused", extra={"destination": self._destination, "error": str(error)})
         return True
 
     def _deliver(self, event_id: int, event: Event) -> None:

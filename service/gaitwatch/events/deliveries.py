@@ -36,7 +36,7 @@ class Deliveries:
 
     def reconcile(self) -> None:
         with self._changing:
-            webhooks = {webhook.id: webhook for webhook in self.webhooks.all()}
+            webhooks = {webhook.id: webhook for webhook in self.webhooks.all() if not webhook.is_disabled}
             for gone in self._couriers.keys() - webhooks.keys() - {MQTT}:
                 self._couriers.pop(gone).stop()
             for new in webhooks.keys() - self._couriers.keys():

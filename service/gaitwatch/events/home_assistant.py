@@ -25,6 +25,7 @@ class Topics:
         """Each of the camera's entities, by the topic that announces it."""
         device = "gaitwatch_" + hashlib.sha256(f"{self.prefix}/{camera}".encode()).hexdigest()[:12]
         events, status = self.of_camera(camera, "event"), self.of_camera(camera, "status")
+        # Home Assistant dates a state by its arrival, so only the attribute `time` tells a backlog from a live walk.
         entities: dict[tuple[str, str], dict[str, Any]] = {
             ("binary_sensor", "online"): {
                 "name": "Online",
@@ -39,13 +40,15 @@ class Topics:
                 "force_update": True,
                 "state_topic": events,
                 "value_template": "{{ value_json.name or value_json.subject or value_json.decision }}",
+                "json_attributes_topic": events,
+                "json_attributes_template": "{{ {'time': value_json.time} | tojson }}",
             },
             ("event", "walk"): {
                 "name": "Walk",
                 "event_types": list(Verdict),
                 "state_topic": events,
                 "value_template": "{{ {'event_type': value_json.decision, 'subject': value_json.subject,"
-                " 'score': value_json.score, 'id': value_json.id} | tojson }}",
+                " 'score': value_json.score, 'id': value_json.id, 'time': value_json.time} | tojson }}",
             },
         }
         shared = {

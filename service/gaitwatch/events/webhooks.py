@@ -2,16 +2,19 @@
 
 import json
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 import httpx
 import standardwebhooks
 
-from gaitwatch.events.courier import RefusedError, UndeliveredError
+from gaitwatch.events.courier import BusyError, RefusedError, UndeliveredError
 from gaitwatch.schema.events import Event
-from gaitwatch.storage.webhooks import Webhook, WebhookStore
+from gaitwatch.storage.webhooks import GONE, Webhook, WebhookStore
 
 TIMEOUT = httpx.Timeout(15, connect=5)
 MAX_ANSWER_BYTES = 2**16
+OVERLOADED = (429, 502, 503, 504)
+MAX_RETRY_AFTER_S = 3600.0  # a wrong header must not silence a webhook for days
 
 
 class WebhookSender:
@@ -43,9 +46,11 @@ class WebhookSender:
             raise UndeliveredError("The receiver did not answer in time.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UndeliveredError(f"The receiver cannot be reached: {error}") from None
+        if answer.status_code == httpx.codes.GONE:
+            self._store.disable(self._webhook.id)
+            raise UndeliveredError(GONE)
         if not answer.is_success:
-            hint = " Redirects are not followed." if answer.is_redirect else ""
-            raise RefusedError(f"The receiver answered {answer.status_code}.{hint}")
+            raise _refusal(answer)
 
     def note_error(self, error: str | None) -> None:
         if error != self._error:
@@ -56,3 +61,23 @@ class WebhookSender:
         if self._http:
             self._http.close()
             self._http = None
+
+
+def _refusal(answer: httpx.Response) -> RefusedError:
+    hint = " Redirects are not followed." if answer.is_redirect else ""
+    message = f"The receiver answered {answer.status_code}.{hint}"
+    wait_s = min(_retry_after_s(answer.headers.get("retry-after", "")), MAX_RETRY_AFTER_S)
+    if wait_s > 0:
+        return BusyError(f"{message} It asked for a pause, and gets one of {wait_s:.0f} s.", wait_s)
+    return BusyError(message, 0.0) if answer.status_code in OVERLOADED else RefusedError(message)
+
+
+def _retry_after_s(header: str) -> float:
+    """It holds seconds or an HTTP date. Anything else counts as 0."""
+    if header.isdecimal():
+        return float(header)
+    try:
+        date = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return 0.0
+    return (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds()

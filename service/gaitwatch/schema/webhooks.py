@@ -26,6 +26,7 @@ class WebhookReport(BaseModel):
     created_at: datetime
     pending: int = Field(description="Events that wait to be delivered.")
     error: str | None = Field(description="Why the last try failed, if it did.")
+    disabled: bool = Field(False, description="The receiver answered 410 Gone, and is sent nothing more.")
 
 
 class NewWebhook(WebhookReport):

@@ -2,22 +2,30 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from gaitwatch.schema.events import Event
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import outbox, webhooks
+from gaitwatch.storage.webhooks import GONE
 
 MAX_POSTPONEMENT_S = 60
+
+
+class Entry(NamedTuple):
+    event_id: int
+    refusals: int
 
 
 def post(connection: sa.Connection, event: Event, standing: Sequence[str]) -> None:
     """In the event's own transaction."""
     values = {"cameras": event.camera, "subjects": event.subject, "decisions": event.decision}
+    enabled = sa.select(webhooks.c.id, webhooks.c.filters).where(webhooks.c.error.is_distinct_from(GONE))
     wanting = [
         webhook
-        for webhook, filters in connection.execute(sa.select(webhooks.c.id, webhooks.c.filters))
+        for webhook, filters in connection.execute(enabled)
         if all(filters[name] is None or value in filters[name] for name, value in values.items())
     ]
     if destinations := [*standing, *wanting]:
@@ -29,11 +37,14 @@ class Outbox:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def next_for(self, destination: str) -> int | None:
-        due = sa.select(outbox.c.event_id).filter_by(destination=destination).where(outbox.c.due_at <= time.time())
+    def next_for(self, destination: str) -> Entry | None:
+        """Events that were never refused go first, in order. The others then take turns."""
+        entries = sa.select(outbox.c.event_id, outbox.c.refusals).filter_by(destination=destination)
+        fresh = entries.filter_by(refusals=0).order_by(outbox.c.event_id)
+        due = entries.where(outbox.c.due_at <= time.time()).order_by(outbox.c.due_at)
         with self._database.read() as connection:
-            event_id: int | None = connection.scalar(due.order_by(outbox.c.event_id).limit(1))
-        return event_id
+            row = connection.execute(fresh.limit(1)).first() or connection.execute(due.limit(1)).first()
+        return Entry(*row) if row else None
 
     def settle(self, destination: str, event_id: int) -> None:
         with self._database.write() as connection:

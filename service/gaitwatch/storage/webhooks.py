@@ -17,6 +17,8 @@ from gaitwatch.storage.tables import outbox, webhooks
 
 MAX_WEBHOOKS = 50
 SECRET_BYTES = 32
+# A webhook with this error is disabled.
+GONE = "The receiver answered 410 Gone, so this webhook is disabled. To use it again, remove it and add it anew."
 
 Filters = Mapping[str, Sequence[str] | None]  # cameras, subjects by key, and decisions; None lets all pass
 
@@ -29,6 +31,10 @@ class Webhook:
     error: str | None
     url: str = field(repr=False)
     secret: str = field(repr=False)
+
+    @property
+    def is_disabled(self) -> bool:
+        return self.error == GONE
 
 
 class WebhookStore:
@@ -64,6 +70,11 @@ class WebhookStore:
             connection.execute(outbox.delete().filter_by(destination=webhook_id))
             keep_erased(connection, webhook_id)
             audit.record(connection, actor, "webhook.remove", webhook=webhook_id)
+
+    def disable(self, webhook_id: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(webhooks.update().filter_by(id=webhook_id).values(error=GONE))
+            connection.execute(outbox.delete().filter_by(destination=webhook_id))
 
     def note_error(self, webhook_id: str, error: str | None) -> None:
         with self._database.write() as connection:

@@ -17,7 +17,7 @@ router = APIRouter()
 
 @router.post("", status_code=201)
 def add_webhook(request: WebhookRequest, site: ThisSite, caller: Caller) -> NewWebhook:
-    """Every event from now on that passes the filters is sent, and tried again until the answer is 2xx."""
+    """Every event from now on that passes the filters is sent, and tried again until the answer is 2xx or 410."""
     keys = request.subjects and [site.gallery.store.get(subject).key for subject in request.subjects]
     filters = {"cameras": request.cameras, "subjects": keys, "decisions": request.decisions}
     webhook = site.deliveries.webhooks.add(str(request.url), filters, caller.name)
@@ -48,4 +48,5 @@ def _report(webhook: Webhook, identities: Mapping[str, Identity], pending: int) 
         created_at=moment(webhook.created_at),
         pending=pending,
         error=webhook.error,
+        disabled=webhook.is_disabled,
     )
