@@ -1,7 +1,9 @@
 import json
 import shutil
 import signal
+import sqlite3
 import time
+from contextlib import closing
 from datetime import datetime
 
 import cv2
@@ -145,6 +147,16 @@ def test_a_camera_comes_back_from_every_outage(service, clip, tmp_path):
         with Publisher(tmp_path / "larger.mp4", server.url("yard")):
             assert_recovers("three")
     assert service.camera("yard")["reconnects"] >= 3
+
+
+def test_a_camera_keeps_reporting_while_its_walk_waits_for_the_database(service, clip):
+    service.replay("waiting", clip(2, day=2), loop=True)
+    with closing(sqlite3.connect(service.data_dir / "gaitwatch.db")) as other_writer:
+        other_writer.execute("BEGIN IMMEDIATE")
+        status = wait_for(lambda: (now := service.camera("waiting"))["walks"] and now)
+        wait_for(lambda: service.camera("waiting")["last_frame_at"] > status["last_frame_at"], 3)
+        assert service.events(camera="waiting") == []
+    assert wait_for(lambda: service.events(camera="waiting"))[0]["subject"] == "two"
 
 
 def test_a_camera_that_falls_behind_catches_up_and_says_so(service, tmp_path):

@@ -12,11 +12,12 @@ from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Assignment, Command
 from gaitwatch.cameras.probe import probe
-from gaitwatch.cameras.supervisor import OnChange, OnWalk, Supervisor, no_picture
+from gaitwatch.cameras.supervisor import OnChange, Supervisor, no_picture
+from gaitwatch.cameras.walk_queue import OnWalk
 from gaitwatch.schema.cameras import Address, CameraConfig, CameraHealth, StreamFacts
 from gaitwatch.vision.zones import EVERYWHERE
 
-PROBE_TIMEOUT_S = 30.0
+PROBE_TIMEOUT_S = 45.0  # to connect, to get the first packets, and to wait for a key frame
 
 
 @dataclass(frozen=True)

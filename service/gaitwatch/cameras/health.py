@@ -52,10 +52,9 @@ class Health:
     def note_walk(self, began_at: float) -> None:
         self._walks, self._last_walk_at = self._walks + 1, began_at
         self._outcomes.append(None)
-        self._losing_events = False
 
-    def note_failure(self) -> None:
-        self._losing_events = True
+    def note_recording(self, succeeded: bool) -> None:
+        self._losing_events = not succeeded
 
     def note_skip(self, reason: Reason) -> None:
         self._skipped[reason] += 1

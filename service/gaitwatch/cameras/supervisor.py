@@ -16,6 +16,7 @@ from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.health import Health
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
+from gaitwatch.cameras.walk_queue import OnWalk, WalkQueue
 from gaitwatch.cameras.worker import watch
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.walk import Skipped
@@ -29,8 +30,8 @@ STARTING_S = 30.0  # for a first heartbeat, when many workers start at once
 HUNG_AFTER_S = 5.0
 RESTART_PAUSE_S = 1.5
 PICTURE_WAIT_S = 4.0
+LAST_EVENT_WAIT_S = 1.0  # so that whoever sees a file end finds its last event
 
-OnWalk = Callable[[str, Seen], None]  # with the camera's id
 OnChange = Callable[[StateChange], None]
 
 
@@ -38,7 +39,8 @@ class Supervisor(threading.Thread):
     def __init__(self, config: CameraConfig, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
         super().__init__(name=f"camera {config.id}", daemon=True)
         self.config, self.health = config, Health(config.far)
-        self._media_folder, self._on_walk, self._on_change = media_folder, on_walk, on_change
+        self._media_folder, self._on_change = media_folder, on_change
+        self._walks = WalkQueue(config.id, on_walk, self.health.note_recording)
         self._stopping = threading.Event()
         self._keeps_outlines = False
         self._worker: tuple[BaseProcess, Connection] | None = None
@@ -57,6 +59,7 @@ class Supervisor(threading.Thread):
             if not self._stopping.is_set():
                 self._receive(Heartbeat("offline", error, reconnects=1))
                 self._stopping.wait(RESTART_PAUSE_S * random.uniform(0.6, 1))
+        self._walks.close()
 
     def stop(self) -> None:
         with self._using_worker:
@@ -117,6 +120,8 @@ class Supervisor(threading.Thread):
         match message:
             case Heartbeat():
                 before = self.health.beat.state
+                if before == "online" and message.state == "offline":
+                    self._walks.drain(LAST_EVENT_WAIT_S)
                 self.health.note_heartbeat(message)
                 if message.state != before:
                     self._announce()
@@ -127,11 +132,7 @@ class Supervisor(threading.Thread):
             case Seen():
                 if message.walk.final:
                     self.health.note_walk(message.began_at)
-                try:
-                    self._on_walk(self.config.id, message)
-                except Exception:  # a full disk, say: the camera must go on regardless
-                    log.exception("a walk could not be recorded", extra={"camera": self.config.id})
-                    self.health.note_failure()
+                self._walks.add(message)
 
     def _announce(self) -> None:
         camera, state, error = self.config.id, self.health.beat.state, self.health.beat.error
