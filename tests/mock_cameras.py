@@ -2,12 +2,14 @@
 
 import re
 import socketserver
+import ssl
 import struct
+import subprocess
 import threading
 import time
 from base64 import b64encode
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 
 import av
 import cv2
@@ -24,13 +26,15 @@ SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp
 class MockCamera(socketserver.ThreadingTCPServer):
     daemon_threads, block_on_close = True, False
 
-    def __init__(self, serve):
+    def __init__(self, serve, tls=None):
         class Handler(socketserver.StreamRequestHandler):
             def handle(self):
                 with suppress(OSError):
                     serve(self.rfile, self.wfile)
 
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.port = self.server_address[1]
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -39,25 +43,57 @@ class MockCamera(socketserver.ThreadingTCPServer):
         self.server_close()
 
 
+def self_signed(folder):
+    """Writes key.pem and cert.pem, and gives a server's context with them."""
+    request = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera -keyout key.pem -out cert.pem"
+    )
+    subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    return context
+
+
 def silent(reader, _writer):
     reader.read()
 
 
-def mjpeg(clip):
+def late(serve, delay_s):
+    def serve_late(reader, writer):
+        time.sleep(delay_s)
+        serve(reader, writer)
+
+    return serve_late
+
+
+def download(file, duration_s=0):
+    """Sends a file over HTTP, spread over that time."""
+    data, pieces = file.read_bytes(), max(duration_s * FPS, 1)
+
+    def serve(reader, writer):
+        read_request(reader)
+        writer.write(b"HTTP/1.0 200 OK\r\n\r\n")
+        for index in islice(paced(), pieces):
+            writer.write(data[index * len(data) // pieces : (index + 1) * len(data) // pieces])
+
+    return serve
+
+
+def mjpeg(clip, fps=FPS):
     jpegs = [cv2.imencode(".jpg", frame.to_bgr())[1].tobytes() for frame in clip_frames(clip)]
 
     def serve(reader, writer):
         read_request(reader)
         writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=frame\r\n\r\n")
-        for index in paced():
+        for index in paced(fps):
             jpeg = jpegs[index] if index < len(jpegs) else jpegs[-1]
             writer.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg))
 
     return serve
 
 
-def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP):
-    """Loops an H.264 clip over interleaved TCP. `shift` is added to each frame's RTP time."""
+def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup="200 OK"):
+    """Loops an H.264 clip over interleaved TCP. `shift` is added to each frame's RTP time; `setup` answers SETUP."""
     with av.open(clip) as container:
         annex_b = av.BitStreamFilterContext("h264_mp4toannexb", container.streams.video[0])
         frames = [bytes(each) for packet in container.demux() if packet.size for each in annex_b.filter(packet)]
@@ -72,12 +108,14 @@ def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP):
                 status, headers = "401 Unauthorized", 'WWW-Authenticate: Basic realm="mock"\r\n'
             elif request.startswith("DESCRIBE"):
                 headers, body = f"Content-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n", sdp
+            elif request.startswith("SETUP"):
+                status = setup
             sequence = re.search(r"CSeq: \d+", request)[0]
             writer.write(f"RTSP/1.0 {status}\r\n{sequence}\r\n{headers}\r\n{body}".encode())
         numbers = count()
         for index in paced():
             stamp = (RTP_START + index * RTP_HZ // FPS + shift(index)) % 2**32
-            payloads = list(rtp_payloads(frames[index % len(frames)]))
+            payloads = list(rtp_payloads(frames[(first_frame + index) % len(frames)]))
             for payload in payloads:
                 marked = 96 | 0x80 * (payload is payloads[-1])
                 header = struct.pack(">BBHII", 0x80, marked, next(numbers) % 2**16, stamp, 1)
@@ -107,8 +145,8 @@ def read_request(reader):
     return b"".join(lines).decode()
 
 
-def paced():
+def paced(fps=FPS):
     began = time.monotonic()
     for index in count():
-        time.sleep(max(began + index / FPS - time.monotonic(), 0))
+        time.sleep(max(began + index / fps - time.monotonic(), 0))
         yield index

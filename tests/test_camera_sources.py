@@ -1,7 +1,6 @@
 """Every kind of source and of fault, watched at the same time, since each plays at its own pace."""
 
 import socket
-import subprocess
 import time
 from contextlib import ExitStack
 from urllib.parse import quote
@@ -46,10 +45,7 @@ def site(tmp_path_factory, clip):
         folder / "h265.mp4",
     )
     ffmpeg("-i", walk, "-c:v", "mjpeg", "-q:v", 4, "-huffman", "default", "-vf", "pad=480:272", folder / "mjpeg.mkv")
-    certificate = (
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera -keyout key.pem -out cert.pem"
-    )
-    subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
+    mock.self_signed(folder)
     tls_port, rtp_port = free_port(), free_udp_pair()
     with ExitStack() as stack:
         service = stack.enter_context(Service(folder))

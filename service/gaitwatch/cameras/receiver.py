@@ -1,6 +1,5 @@
 """Receives a camera's packets on a thread of its own, so that slow analysis never stalls the network."""
 
-import random
 import threading
 import time
 from collections import deque
@@ -12,15 +11,15 @@ from pathlib import Path
 import av
 
 from gaitwatch.cameras.messages import Assignment
+from gaitwatch.cameras.retries import Retries, explained
 from gaitwatch.errors import InputError
 from gaitwatch.video.clip import open_clip
 from gaitwatch.video.source import Packet, PacketClock, Source
-from gaitwatch.video.stream import ENDED, open_stream
+from gaitwatch.video.stream import UntimedSource, open_stream
+from gaitwatch.video.stream_faults import ENDED
 from gaitwatch.video.timeline import Timeline
 from gaitwatch.vision.gate import GatedDecoder, Watcher
 
-FIRST_RETRY_S, LAST_RETRY_S = 0.25, 3.0
-WRONG_PASSWORD_RETRY_S = 60.0  # cameras lock an account after a few quick failures
 # Waking for each packet is half of what an empty scene costs, so they are then read in batches.
 # A doze is shorter than the video that it is taken for, so that no backlog can grow.
 BATCH_S, DOZE_S = 0.23, 0.2
@@ -51,9 +50,9 @@ class Receiver(threading.Thread):
         self.drained = threading.Event()  # the worker is done with the connection that ended
         self.error: InputError | None = None
         self._assignment, self._watcher = assignment, watcher
+        self._retries = Retries()
 
     def run(self) -> None:
-        retry_s = FIRST_RETRY_S
         while True:
             started_s = time.monotonic()
             try:
@@ -65,19 +64,18 @@ class Receiver(threading.Thread):
                     threading.Event().wait()
                 self.error = InputError(*ENDED)
             except InputError as error:
-                self.error = error
+                self.error = explained(error)
             except (av.FFmpegError, OSError):
                 self.error = InputError("unreadable", "The source cannot be read.")
-            lasted = time.monotonic() - started_s > 4 * LAST_RETRY_S
-            retry_s = FIRST_RETRY_S if lasted else min(2 * retry_s, LAST_RETRY_S)
-            pause_s = WRONG_PASSWORD_RETRY_S if self.error.code == "wrong_password" else retry_s
-            time.sleep(pause_s * random.uniform(0.5, 1))
+            time.sleep(self._retries.pause_s(self.error, time.monotonic() - started_s))
 
     def _receive(self) -> None:
         with open_source(self._assignment) as source:
+            self._retries.note_login()
             decoder = GatedDecoder(source.stream, Timeline(keep_gaps=False), self._watcher)
             replayed = isinstance(self._assignment.location, Path)
-            may_doze = not replayed and self._assignment.transport == "tcp"  # UDP would overflow its buffer
+            # UDP would overflow its buffer, and packets that are dated by their arrival would bunch up.
+            may_doze = not replayed and self._assignment.transport == "tcp" and not isinstance(source, UntimedSource)
             clock, dozed_s = PacketClock(), 0.0
             try:
                 for packet, at_s in (_paced if replayed else _timed)(source.packets()):

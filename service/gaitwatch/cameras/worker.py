@@ -18,19 +18,19 @@ from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.processes import become_worker
 from gaitwatch.video import loss
 from gaitwatch.video.frame import Frame
-from gaitwatch.video.stream import TIMED_OUT
+from gaitwatch.video.stream_faults import TIMED_OUT, without_picture
 from gaitwatch.video.timeline import MAX_FRAME_GAP_S
 from gaitwatch.vision.gate import GatedDecoder
 from gaitwatch.vision.view_check import ViewCheck
 
 HEARTBEAT_S = 0.5
 SILENT_AFTER_S = 4.0
-NO_PICTURE_AFTER_S = 12.0  # with packets arriving: longer than any sane wait for a key frame
+UNANSWERED_AFTER_S = 8.0  # the first connection is then reported as silent, though it is waited for longer
+NO_PICTURE_AFTER_S = 12.0  # with packets arriving: longer than the usual wait for a key frame
 RATE_OVER_S = 3.0
 # How far behind a camera may fall before it skips to a key frame. Idle ones give way first.
 IDLE_LAG_S, BUSY_LAG_S = 0.5, 2.0
 WATCHED_FOR_S = 3.0  # after each request for the live view, an empty scene is decoded too
-NO_PICTURE = "Unsupported codec, or a damaged stream: data arrives, but no picture can be decoded."
 
 
 def watch(assignment: Assignment, supervisor: Connection) -> None:
@@ -60,6 +60,7 @@ class Worker:
         self._beat_s = self._packet_s = self._frame_s = self._connected_s = time.monotonic()
         self._origin_s = self._lag_s = 0.0  # `_origin_s` is the connection's start in the camera's own time
         self._people = 0
+        self._key_frames = 0  # since the last picture
 
     def run(self) -> None:
         self._receiver.start()
@@ -84,6 +85,8 @@ class Worker:
         self._packet_s, self._lag_s = arrival.at_s, time.monotonic() - arrival.at_s
         if arrival.packet and self._is_shed(arrival.decoder, arrival.packet.is_keyframe):
             return
+        if arrival.packet and arrival.packet.is_keyframe:
+            self._key_frames += 1
         try:
             self._decode(arrival)
         except InputError as error:
@@ -109,6 +112,7 @@ class Worker:
         elif decoder.picture is before:
             return
         self._refusal = None
+        self._key_frames = 0
         self._arrivals_s.append(arrival.at_s)
 
     def _connect(self, arrival: Arrival) -> None:
@@ -116,6 +120,7 @@ class Worker:
             self._counts["reconnects"] += 1
             self._origin_s = self._frame.time_s + max(arrival.at_s - self._frame_s, 2 * MAX_FRAME_GAP_S)
         self._decoder, self._connected_s, self._shedding = arrival.decoder, arrival.at_s, None
+        self._key_frames = 0
         self._pipeline.forget_scene()
 
     def _is_shed(self, decoder: GatedDecoder, is_keyframe: bool) -> bool:
@@ -141,11 +146,12 @@ class Worker:
         if error := self._receiver.error or self._refusal:
             return "offline", str(error)
         if self._decoder is None:
-            return "connecting", None
+            is_silent = now_s - self._connected_s > UNANSWERED_AFTER_S
+            return ("offline", TIMED_OUT.message) if is_silent else ("connecting", None)
         if now_s - self._packet_s > SILENT_AFTER_S:
-            return "offline", TIMED_OUT[1]
+            return "offline", TIMED_OUT.message
         if now_s - max(self._frame_s, self._connected_s) > NO_PICTURE_AFTER_S and not self._shedding:
-            return "offline", NO_PICTURE
+            return "offline", without_picture(self._key_frames).message
         if self._frame and self._frame_s >= self._connected_s:
             return "online", None
         return self._beat.state, self._beat.error

@@ -34,8 +34,7 @@ class Decoder:
         self._deblocking = Deblocking(stream)
         self._context = self._configured(stream.codec_context)
         self._timeline, self._time_base = timeline, stream.time_base
-        aspect = float(stream.sample_aspect_ratio or 1)
-        self._pixel_aspect = aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
+        self._stated_aspect = stream.sample_aspect_ratio
         self._presentation: Presentation | None = None
         self._smeared = self._restarted = False
 
@@ -111,8 +110,13 @@ class Decoder:
         return self._present(picture, time_s)
 
     def _present(self, picture: av.VideoFrame, time_s: float) -> Frame:
-        self._presentation = self._presentation or Presentation.of(picture, self._pixel_aspect)
+        self._presentation = self._presentation or Presentation.of(picture, self._pixel_aspect())
         return self._presentation.frame(picture, time_s)
+
+    def _pixel_aspect(self) -> float:
+        # Of a camera that is joined between key frames, only the decoder comes to know it.
+        aspect = float(self._stated_aspect or self._context.sample_aspect_ratio or 1)
+        return aspect if 1 / MAX_PIXEL_ASPECT <= aspect <= MAX_PIXEL_ASPECT else 1.0
 
 
 def _stands_alone(picture: av.VideoFrame) -> bool:

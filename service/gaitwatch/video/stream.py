@@ -1,66 +1,71 @@
-"""Opens a camera. No error from here holds the URL, because the URL holds the password."""
+"""Opens a camera."""
 
+import math
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
 
 import av
 
 from gaitwatch.errors import InputError
-from gaitwatch.video.source import Source
+from gaitwatch.video.source import Packet, Source
+from gaitwatch.video.stream_faults import TIMED_OUT, diagnose
 
-OPEN_TIMEOUT_S = 5.0
+OPEN_TIMEOUT_S = 15.0  # a restreamer may first have to connect to the camera itself
 READ_TIMEOUT_S = 3.0  # FFmpeg gives up after about twice this
+MJPEG_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe")
 RTSP_OPTIONS = {
     "format_whitelist": "rtsp,mpegts",
     "protocol_whitelist": "rtsp,rtsps,rtp,tcp,udp,tls",
     "allowed_media_types": "video",
     "buffer_size": str(4 * 2**20),  # a key frame arrives as one burst of UDP packets
+    "probesize": "4096",  # or opening lasts until a key frame, where the camera does not describe its video first
 }
-MJPEG_OPTIONS = {
-    "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe",
+HTTP_OPTIONS = {
+    "format_whitelist": ",".join([*MJPEG_FORMATS, "flv", "live_flv"]),
     "protocol_whitelist": "http,https,tcp,tls",
-    "use_wallclock_as_timestamps": "1",  # the format carries no time
 }
 QUICK_START = {"analyzeduration": "200000", "fpsprobesize": "0"}
+ARRIVAL_TICK_NS = 1000
 
-TIMED_OUT = ("timed_out", "Timed out: the camera sends nothing. Check its address, power and network.")
-ENDED = ("stream_ended", "The camera closed the stream.")
-UDP_ONLY = ("wrong_transport", 'The camera refuses this transport. Set "transport" to the other of tcp and udp.')
-WRONG_PASSWORD = ("wrong_password", "Wrong password or user name.")
-FAULTS: list[tuple[type[Exception] | tuple[type[Exception], ...], tuple[str, str]]] = [
-    ((av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError), WRONG_PASSWORD),
-    (av.error.HTTPNotFoundError, ("wrong_path", "Wrong path: the camera has no stream at this address.")),
-    (av.error.HTTPBadRequestError, ("wrong_path", "Wrong path: the camera rejects this address.")),
-    (ConnectionRefusedError, ("refused", "Connection refused. Check the port, and that the camera is on.")),
-    ((av.error.ExitError, TimeoutError), TIMED_OUT),
-    ((EOFError, ConnectionError), ENDED),
-    (av.error.InvalidDataError, ("not_a_camera", "The answer is not RTSP or MJPEG video. Check the address.")),
-]
+
+@dataclass(frozen=True)
+class UntimedSource(Source):
+    """MJPEG over HTTP carries no time, so each packet is dated by its arrival.
+
+    FFmpeg can do that too, but only in steps of 1/25 s, which gives two frames of a faster camera the same time.
+    """
+
+    def __post_init__(self) -> None:
+        self.stream.time_base = Fraction(ARRIVAL_TICK_NS, 10**9)
+
+    def packets(self) -> Iterator[Packet]:
+        for packet in super().packets():
+            packet.pts = packet.dts = time.perf_counter_ns() // ARRIVAL_TICK_NS
+            yield packet
 
 
 @contextmanager
 def open_stream(url: str, transport: str = "tcp") -> Iterator[Source]:
-    """Errors while the stream is in use are translated too."""
-    options = RTSP_OPTIONS | {"rtsp_transport": transport} if url.startswith("rtsp") else MJPEG_OPTIONS
-    started_s = time.monotonic()
+    """For worker processes only. Errors while the stream is in use are translated too."""
+    # A proxy would get the password and the video. No option keeps FFmpeg from using it for rtsps.
+    os.environ.pop("http_proxy", None)
+    options = RTSP_OPTIONS | {"rtsp_transport": transport} if url.startswith("rtsp") else HTTP_OPTIONS
+    timeout = (OPEN_TIMEOUT_S, READ_TIMEOUT_S)
+    deadline_s = time.monotonic() + OPEN_TIMEOUT_S
     try:
-        timeout = (OPEN_TIMEOUT_S, READ_TIMEOUT_S)
-        with av.open(
-            url, container_options=options | QUICK_START, timeout=timeout, metadata_errors="replace"
-        ) as container:
-            started_s = float("inf")
-            yield Source.of(container)
+        with av.logging.Capture() as log:
+            container = av.open(
+                url, container_options=options | QUICK_START, timeout=timeout, metadata_errors="replace"
+            )
+        deadline_s = math.inf
+        with container:
+            kind = UntimedSource if container.format.name in MJPEG_FORMATS else Source
+            yield kind.of(container)
     except av.FFmpegError as error:
         # FFmpeg reports a silent peer as bad data once the time is up.
-        fault = TIMED_OUT if time.monotonic() - started_s >= OPEN_TIMEOUT_S else _fault(error)
+        fault = TIMED_OUT if time.monotonic() >= deadline_s else diagnose(error, url, log)
         raise InputError(*fault) from None
-
-
-def _fault(error: av.FFmpegError) -> tuple[str, str]:
-    for kinds, fault in FAULTS:
-        if isinstance(error, kinds):
-            return fault
-    if "Protocol not supported" in (error.strerror or ""):
-        return UDP_ONLY
-    return "unreachable", f"The camera cannot be reached ({error.strerror}). Check its address and network."
