@@ -1,5 +1,6 @@
 """Small cameras on loopback, for the faults that a real RTSP server will not cause."""
 
+import hashlib
 import re
 import socketserver
 import ssl
@@ -20,6 +21,7 @@ FPS = 25
 RTP_HZ = 90_000
 RTP_START = 123_456_789  # cameras draw it at random. FFmpeg takes 0 for "not yet known", and repeats a stamp
 RTP_PAYLOAD = 1200
+NONCE = "0123456789abcdef"
 SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 packetization-mode=1\r\n"
 
 
@@ -92,11 +94,16 @@ def mjpeg(clip, fps=FPS):
     return serve
 
 
-def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup="200 OK"):
-    """Loops an H.264 clip over interleaved TCP. `shift` is added to each frame's RTP time; `setup` answers SETUP."""
+def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup="200 OK", digests=()):
+    """Loops an H.264 clip over interleaved TCP. `shift` is added to each frame's RTP time; `setup` answers SETUP.
+
+    The login is asked for by each of the algorithms in `digests`, or else by Basic.
+    """
     with av.open(clip) as container:
         annex_b = av.BitStreamFilterContext("h264_mp4toannexb", container.streams.video[0])
         frames = [bytes(each) for packet in container.demux() if packet.size for each in annex_b.filter(packet)]
+
+    offers = [f'Digest realm="mock", nonce="{NONCE}", algorithm={name}' for name in digests] or ['Basic realm="mock"']
 
     def serve(reader, writer):
         request = ""
@@ -105,7 +112,7 @@ def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup=
                 return
             status, headers, body = "200 OK", "Session: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n", ""
             if not allowed(request):
-                status, headers = "401 Unauthorized", 'WWW-Authenticate: Basic realm="mock"\r\n'
+                status, headers = "401 Unauthorized", "".join(f"WWW-Authenticate: {offer}\r\n" for offer in offers)
             elif request.startswith("DESCRIBE"):
                 headers, body = f"Content-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n", sdp
             elif request.startswith("SETUP"):
@@ -122,9 +129,22 @@ def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup=
                 writer.write(struct.pack(">cBH", b"$", 0, len(header + payload)) + header + payload)
 
     def allowed(request):
+        if digests:
+            return any(f'response="{digest_response(name, login, request)}"' in request for name in digests)
         return login is None or f"Basic {b64encode(login.encode()).decode()}\r\n" in request
 
     return serve
+
+
+def digest_response(algorithm, login, request):
+    """RFC 7616, without a quality of protection."""
+
+    def hashed(*parts):
+        return hashlib.new(algorithm.replace("-", ""), ":".join(parts).encode()).hexdigest()
+
+    user, password = login.split(":", 1)
+    method, uri, _ = request.split(maxsplit=2)
+    return hashed(hashed(user, "mock", password), NONCE, hashed(method, uri))
 
 
 def rtp_payloads(frame):

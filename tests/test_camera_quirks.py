@@ -108,6 +108,14 @@ def test_a_refusal_names_its_cause(site, camera, code, words):
     assert probe(site, camera)["code"] == code
 
 
+@pytest.mark.parametrize("digests", [["MD5"], ["SHA-256"], ["MD5", "SHA-256"]], ids=" or ".join)
+def test_a_digest_login_works(site, clip, digests):
+    with mock.MockCamera(mock.rtsp(clip(2, day=2), login="admin:right", digests=digests)) as camera:
+        url = f"rtsp://admin:{{}}@127.0.0.1:{camera.port}/video"
+        right, wrong = (site.http.post("/admin/camera-tests", json={"url": url.format(it)}) for it in ("right", "no"))
+    assert (right.json().get("width"), wrong.json()["code"]) == (480, "wrong_password")
+
+
 def test_a_wrong_login_is_tried_twice_and_then_hourly(clip, monkeypatch):
     clock_s, logins_s = [0.0], []
     locked = mock.rtsp(clip(1), login="admin:right")

@@ -30,7 +30,7 @@ def open_clip(path: Path) -> Iterator[Source]:
     options = {"format_whitelist": f"{CONTAINERS},{AUDIO_CONTAINERS}", "protocol_whitelist": "none"}
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", buffer_size=READ_BYTES, container_options=options, metadata_errors="replace")
+            container = av.open(file, "r", buffer_size=READ_BYTES, container_options=options)
         except (av.FFmpegError, OSError):
             file.seek(4)
             if file.read(4) == b"ftyp":

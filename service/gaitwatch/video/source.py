@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Self, TypeAlias
 
 import av
@@ -50,6 +49,6 @@ class PacketClock:
         self._stamp_s = stamp_s
 
 
-def seconds(ticks: int | None, time_base: Fraction | None) -> float | None:
-    """Multiplying by a Fraction costs more than all else that is done to a packet of an empty scene."""
-    return None if ticks is None or time_base is None else ticks * time_base.numerator / time_base.denominator
+def seconds(ticks: int | None, time_base: av.AVRational) -> float | None:
+    """Multiplying by a fraction costs more than all else that is done to a packet of an empty scene."""
+    return None if ticks is None or not time_base else ticks * time_base.numerator / time_base.denominator

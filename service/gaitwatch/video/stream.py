@@ -28,7 +28,11 @@ HTTP_OPTIONS = {
     "format_whitelist": ",".join([*MJPEG_FORMATS, "flv", "live_flv"]),
     "protocol_whitelist": "http,https,tcp,tls",
 }
-QUICK_START = {"analyzeduration": "200000", "fpsprobesize": "0"}
+SHARED_OPTIONS = {
+    "analyzeduration": "200000",  # for a quick start
+    "fpsprobesize": "0",
+    "tls_verify": "0",  # nearly every camera's certificate is self-signed
+}
 ARRIVAL_TICK_NS = 1000
 
 
@@ -58,9 +62,7 @@ def open_stream(url: str, transport: str = "tcp") -> Iterator[Source]:
     deadline_s = time.monotonic() + OPEN_TIMEOUT_S
     try:
         with av.logging.Capture() as log:
-            container = av.open(
-                url, container_options=options | QUICK_START, timeout=timeout, metadata_errors="replace"
-            )
+            container = av.open(url, container_options=options | SHARED_OPTIONS, timeout=timeout)
         deadline_s = math.inf
         with container:
             kind = UntimedSource if container.format.name in MJPEG_FORMATS else Source

@@ -19,11 +19,12 @@ def video_writer(path: Path, fps: int = 25) -> Iterator[Callable[[Image, float],
         options = {"preset": "veryfast", "crf": "20", "g": str(fps), "bf": "0", "threads": "1"}
         stream = container.add_stream("libx264", rate=fps, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.codec_context.time_base = time_base = Fraction(1, TICKS_PER_S)
+        encoder = stream.codec_context
+        encoder.time_base = time_base = Fraction(1, TICKS_PER_S)
 
         def write(picture: Image, time_s: float) -> None:
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
+            if not encoder.is_open:
+                encoder.height, encoder.width = (side + side % 2 for side in picture.shape[:2])
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             frame.pts, frame.time_base = round(time_s * TICKS_PER_S), time_base
             container.mux(stream.encode(frame))
