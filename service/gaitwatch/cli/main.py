@@ -15,7 +15,7 @@ COMMANDS = {
     RUN: (serve.serve, demo.demo, serve.worker),
     USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
     MANAGE: (site.status, site.pause, site.resume, site.calibration, site.audit),
-    DATA: (data.backup, data.restore, data.rotate_key, data.reset_admin_key),
+    DATA: (data.backup, data.restore, data.move, data.rotate_key, data.reset_admin_key),
     ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
 }
 GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}

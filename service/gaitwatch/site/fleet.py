@@ -11,7 +11,7 @@ from gaitwatch.cameras.hub import Hear, Hub, Receive
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Command, Seen
 from gaitwatch.cameras.supervisor import no_picture
-from gaitwatch.errors import ConflictError, ForbiddenError
+from gaitwatch.errors import ConflictError, ForbiddenError, InputError
 from gaitwatch.schema.cameras import CameraChange, CameraConfig, CameraHealth, CameraStatus
 from gaitwatch.schema.events import Event, Message, StateChange
 from gaitwatch.settings import Settings
@@ -108,7 +108,12 @@ class Fleet:
         return config is not None and not (config.paused or plan.paused or self._settings.verify_only)
 
     def _check(self, config: CameraConfig) -> None:
-        locate(config, self._settings.media_folder)
+        try:
+            locate(config, self._settings.media_folder)
+        except InputError as error:
+            # In a cluster the media folder is the worker's, and the worker reports a file outside it.
+            if not (self._settings.nats_url and error.code == "outside_media_folder"):
+                raise
 
     def _apply(self, change: Callable[[], None]) -> None:
         before = self.plan()
