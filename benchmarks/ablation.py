@@ -3,60 +3,83 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from benchmarks.accuracy import measure, print_rank1
+from benchmarks.datasets import REPOSITORY
 from gaitwatch.arrays import Floats
-from gaitwatch.evaluation.methods import METHODS, SIGNATURE, Descriptor, Enrolled, Matcher, Method
-from gaitwatch.gait.contour import contour_trajectory
+from gaitwatch.evaluation.matchers import Enrolled, Matcher, ServiceMatcher
+from gaitwatch.evaluation.methods import METHODS, SIGNATURE, Descriptor, Method
 from gaitwatch.gait.energy import energy_images
+from gaitwatch.gait.population import population_model
 from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Walk
-from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.weights import network
+from models.recipes import statistics
 
 PROTOCOLS = ("kth-cross", "casia-a", "casia-c", "casia-b", "casia-b-views")
 SHAPES, SWINGS = ("head", "chest", "hips", "legs", "body"), ("arm swing", "leg swing")
 DEFAULT = METHODS["default"]
 
 
-def without(enrolled: Enrolled, parts: tuple[str, ...]) -> Matcher:
+def without(parts: tuple[str, ...]) -> Method:
+    """With the population's statistics fitted again for the features that are left."""
     layout: Mapping[str, int] = json.loads(network("population").get_modelmeta().custom_metadata_map["layout"])
     kept = np.concatenate([[True], *([name not in parts] * size for name, size in layout.items())])
-    match = DEFAULT.fit({subject: [walk[:, kept] for walk in walks] for subject, walks in enrolled.items()})
-    return lambda probe: match(probe[:, kept])
+    descriptor = Descriptor(
+        f"without {parts}",
+        lambda walk: SIGNATURE.of_walk(walk)[:, kept],
+        lambda image: SIGNATURE.of_energy(image)[:, kept],
+    )
+    fitted = statistics.fit(*(rows[..., kept] for rows in rendered_rows()))
+    return Method(descriptor, partial(ServiceMatcher, projection="elda", statistics=fitted))
+
+
+@cache
+def rendered_rows() -> tuple[Floats, Floats]:
+    return statistics.rendered_rows(REPOSITORY / ".cache" / "population")
 
 
 def score_alone(enrolled: Enrolled) -> Matcher:
-    subjects = {subject: [Signature(rows) for rows in walks] for subject, walks in enrolled.items()}
-    recogniser = replace(Recogniser.fit(subjects, []), vote=None)
-    return lambda probe: dict(recogniser.rank(Signature(probe), len(subjects)))
+    matcher = ServiceMatcher(enrolled, "elda")
+    matcher.recogniser = replace(matcher.recogniser, vote=None)
+    return matcher
+
+
+def unprojected() -> Method:
+    """The features as they come, at about the same length."""
+    shipped = population_model().statistics
+    features = len(shipped.between)
+    plain = replace(
+        shipped, whitener=np.sqrt(features) * np.eye(features, dtype=np.float32), between=np.zeros(features)
+    )
+    return Method(
+        SIGNATURE,
+        partial(ServiceMatcher, projection="elda", statistics=replace(plain, distortions=0 * shipped.distortions)),
+    )
 
 
 def motionless(walk: Walk) -> Floats:
     return np.concatenate([Signature.of_energy(image).rows for image in energy_images(walk)])
 
 
-def with_contour(walk: Walk) -> Floats:
-    rows, contour = Signature.of(walk).rows, contour_trajectory(walk).mean(axis=0)
-    contour = (contour - contour.mean()) / np.linalg.norm(contour - contour.mean())
-    return np.column_stack([rows, np.tile(contour, (len(rows), 1))]).astype(np.float32)
+def variants() -> dict[str, Method]:
+    return {
+        "default": DEFAULT,
+        "linear parts alone": without(("whole", "bands")),
+        "network alone": without(SHAPES + SWINGS),
+        "no whole-body output": without(("whole",)),
+        "no band outputs": without(("bands",)),
+        "no linear shape parts": without(SHAPES),
+        "no linear swing parts": without(SWINGS),
+        "no motion or timing": Method(Descriptor("motionless", motionless, None), DEFAULT.fit),
+        "no population scatter": unprojected(),
+        "no vote": Method(SIGNATURE, score_alone),
+    }
 
-
-VARIANTS = {
-    "default": DEFAULT,
-    "linear parts alone": Method(SIGNATURE, partial(without, parts=("whole", "bands"))),
-    "network alone": Method(SIGNATURE, partial(without, parts=SHAPES + SWINGS)),
-    "no whole-body output": Method(SIGNATURE, partial(without, parts=("whole",))),
-    "no band outputs": Method(SIGNATURE, partial(without, parts=("bands",))),
-    "no linear shape parts": Method(SIGNATURE, partial(without, parts=SHAPES)),
-    "no linear swing parts": Method(SIGNATURE, partial(without, parts=SWINGS)),
-    "no motion or timing": Method(Descriptor("motionless", motionless, None), DEFAULT.fit),
-    "no ELDA and vote": Method(SIGNATURE, score_alone),
-    "contour signal added": Method(Descriptor("with contour", with_contour, None), DEFAULT.fit),
-}
 
 if __name__ == "__main__":
-    print_rank1(measure(PROTOCOLS, VARIANTS), VARIANTS)
+    methods = variants()
+    print_rank1(measure(PROTOCOLS, methods), methods)

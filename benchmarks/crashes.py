@@ -22,7 +22,7 @@ from gaitwatch.inputs import Input
 from gaitwatch.settings import Settings
 from gaitwatch.site.gallery import INSTANT_REFIT_PEOPLE, REFIT_DELAY_S
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.subjects import SubjectStore
+from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.synthetic.camera import Camera, Figure
 from gaitwatch.synthetic.film import Walker
 from gaitwatch.synthetic.outlines import outlines
@@ -81,7 +81,7 @@ def run(folder: Path, rounds: int) -> Counter[str]:
     rng = random.Random(0)
     clips = [mask_zip(folder / f"{number}.zip", Walker.numbered(number)) for number in range(4)]
     ledger = Ledger(clips, {f"first {number}" for number in range(INSTANT_REFIT_PEOPLE + 2)})
-    walks = [(observe_recording(clip, Input.SILHOUETTES, FPS, True).walks[0], None) for clip in clips]
+    walks = [NewWalk(observe_recording(clip, Input.SILHOUETTES, FPS, True).walks[0]) for clip in clips]
     with closing(Database(Settings(data_dir=folder / "data"))) as database:
         for subject in sorted(ledger.present):
             SubjectStore(database).add_walks(subject, False, rng.sample(walks, 2), "benchmark")

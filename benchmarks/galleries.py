@@ -9,12 +9,13 @@ from itertools import islice
 from benchmarks.datasets import REPOSITORY
 from gaitwatch.cameras.hub import new_walk_id
 from gaitwatch.gait.observation import Observation, Outlines
-from gaitwatch.gait.signature import Signature, population_model
-from gaitwatch.recognition.decision import Decision, Doubt
+from gaitwatch.gait.population import population_model
+from gaitwatch.gait.signature import Signature
+from gaitwatch.recognition.decision import Decision, Doubt, Lead
 from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.subjects import SubjectStore
+from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
 from models.recipes import walks
 from models.recipes.shards import rendered
@@ -28,7 +29,7 @@ def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
     found = []
     for seed in shards:
         for person in rendered(REPOSITORY / ".cache" / "population", [seed], walks.render_shard)[:, :days]:
-            rows = population_model(person["images"] / walks.LEVELS, person["timing"])
+            rows = population_model().embed(person["images"] / walks.LEVELS, person["timing"])
             found.append([Signature(row[None]) for row in rows])
     return found
 
@@ -45,14 +46,16 @@ def enrol_all(database: Database, gallery: Sequence[Sequence[Signature]], walk: 
         copies = (
             replace(walk, signature=each, outlines=Outlines(walk.outlines.archive, os.urandom(32))) for each in own
         )
-        keys.append(store.add_walks(f"rendered {number}", False, [(each, None) for each in copies], "benchmark")[0].key)
+        keys.append(
+            store.add_walks(f"rendered {number}", False, [NewWalk(each) for each in copies], "benchmark")[0].key
+        )
     return keys
 
 
 def add_events(database: Database, count: int, keys: Sequence[str], walk: Observation) -> None:
     """Spread over a month and many cameras. One in MATCH_EVERY is a match, with its preview."""
     began_at = time.time() - EVENT_SPAN_S
-    candidates = [(key, 0.5) for key in keys[:5]]
+    candidates = [Lead(key, 0.5, 0.5) for key in keys[:5]]
     documents = [
         Event.decided(
             walk, Decision(doubt, 0.01, 0.01, 0.4, candidates=candidates), camera="@", time=moment(began_at), final=True

@@ -14,11 +14,14 @@ from benchmarks.accuracy import print_markdown
 from benchmarks.galleries import enrol_all, first_people, people
 from benchmarks.service import Service
 from gaitwatch.gait.observation import observe_recording
+from gaitwatch.gait.population import population_model
 from gaitwatch.gait.signature import Signature
 from gaitwatch.inputs import Input
 from gaitwatch.processes import use_one_core
+from gaitwatch.recognition.occasions import LabelledWalk, occasions
 from gaitwatch.recognition.recogniser import Recogniser
-from gaitwatch.recognition.vote import training_set
+from gaitwatch.recognition.vote import MARGIN_COST
+from gaitwatch.schema.fields import DEFAULT_FAR
 from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
@@ -38,19 +41,21 @@ def seconds(job: Callable[..., object], *arguments: object) -> float:
 
 def compare_with_full_vote() -> None:
     everyone = {f"{number:03d}": own for number, own in enumerate(people([UNSEEN_SHARD], walks.WALKS_PER_PERSON))}
-    gallery = {key: own[:ENROLLED_WALKS] for key, own in everyone.items()}
+    statistics = population_model().statistics
+    gallery = {key: occasions([*map(LabelledWalk, own[:ENROLLED_WALKS])], statistics) for key, own in everyone.items()}
     probes = [(key, walk) for key, own in everyone.items() for walk in own[ENROLLED_WALKS:]]
-    recogniser = Recogniser.fit(gallery, [])
+    recogniser = Recogniser.fit(gallery)
     assert recogniser.vote
-    samples, owners = training_set(gallery, list(gallery))
-    project = recogniser.vote.projection.project
-    svc = SVC(kernel="linear").fit(project(samples), owners)
+    svc = SVC(kernel="linear", C=MARGIN_COST).fit(*recogniser.vote.training_set(list(gallery)))
 
-    first, again = ([seconds(recogniser.rank, walk, 5) for _, walk in probes] for _ in range(2))
-    full = [seconds(svc.predict, project(walk.features)) for _, walk in probes[:100]]
-    truth = np.array([int(key) for key, _ in probes])
-    ours = np.array([int(recogniser.rank(walk, 1)[0][0]) for _, walk in probes])
-    theirs = svc.predict(project(np.concatenate([walk.features for _, walk in probes])))
+    def winner(walk: Signature) -> int:
+        return int(recogniser.identify([recogniser.score(walk)], DEFAULT_FAR, top=1).candidates[0].subject)
+
+    first, again = ([seconds(winner, walk) for _, walk in probes] for _ in range(2))
+    points = np.array([recogniser.score(walk).point for _, walk in probes])
+    full = [seconds(svc.predict, point[None]) for point in points[:100]]
+    truth, ours = np.array([(int(key), winner(walk)) for key, walk in probes]).T
+    theirs = svc.predict(points)
     print(f"500 subjects, {len(probes)} genuine probes: the winners agree on {np.mean(ours == theirs):.1%},")
     print(f"and on {np.mean((ours == theirs)[theirs == truth]):.1%} of those that the full vote gets right.")
     print(f"Right: shortlist {np.mean(ours == truth):.1%}, full vote {np.mean(theirs == truth):.1%} (rendered).")

@@ -43,8 +43,9 @@ class Console:
         expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
 
     def click(self, name):
-        dialog = self.page.get_by_role("dialog")
-        (dialog if dialog.count() else self.page).get_by_role("button", name=name, exact=True).first.click()
+        # Looked up anew at each try, since a dialog may be closing.
+        topmost = self.page.locator("dialog[open], body:not(:has(dialog[open]))")
+        topmost.get_by_role("button", name=name, exact=True).first.click()
 
     def fill(self, label, text):
         self.page.get_by_label(label, exact=True).fill(text)

@@ -59,7 +59,7 @@ def test_every_route_refuses_a_missing_or_weaker_key_before_reading_the_body(ser
         for weaker in ROLES[: ROLES.index(needed)]:
             assert status_before_the_body(service, method, path, keys[weaker]) == 403, (method, pattern, weaker)
         with service.http.stream(method, service.address + path, headers={"X-API-Key": keys[needed]}) as answer:
-            assert answer.status_code in (200, 404, 422), (method, pattern)
+            assert answer.status_code in (200, 204, 404, 422), (method, pattern)
     for disguised in ("/api/v1/%61dmin/keys", "/console/../api/v1/admin/keys", "//api/v1/admin/keys"):
         assert status_before_the_body(service, "GET", disguised, keys["viewer"]) in (403, 404)
     assert not any(key.encode() in bytes_in(service.data_dir.parent) for key in keys.values())

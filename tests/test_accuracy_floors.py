@@ -1,10 +1,14 @@
-"""Rank-1 and false accepts on public data may not fall back."""
+"""Rank-1, naming and false accepts on public data may not fall back."""
 
+from statistics import fmean
+
+import numpy as np
 import pytest
 
-from benchmarks import strangers
+from benchmarks import naming, strangers
 from benchmarks.accuracy import measure
 from benchmarks.protocols import PROTOCOLS, Protocol, casia_a_views
+from benchmarks.sites import opened_site
 from gaitwatch.evaluation.methods import METHODS
 from gaitwatch.inputs import Material
 
@@ -47,9 +51,19 @@ def test_the_default_method_on_another_day():
 
 
 def test_the_false_accept_rate_holds_on_real_strangers():
-    footage = strangers.read_footage(["casia-c"])["casia-c"]
-    for size, verified in ((1, 0.8), (20, 0.97)):
-        tallies = strangers.run_case(footage, strangers.CASES["casia-c"], size, shipped={})
-        assert all(tally.rate <= far for (who, _, far), tally in tallies.items() if who == "strangers")
-        assert tallies["fn0[23]", "verify", 0.01].rate >= verified
-    assert tallies["fn0[23]", "identify", 0.01].rate >= 0.9
+    cases = [("casia-c", 1), ("casia-c", 20), ("kth, one subject half width", 10), ("kth, one subject squeezed", 10)]
+    with opened_site(served=False) as site:
+        results = [strangers.run_case(site, strangers.CASES[name], size, False, draws=15) for name, size in cases]
+    for result in results:
+        assert all(result.accepted(task, far) <= far for task in ("verify", "identify") for far in strangers.FARS)
+    assert all(fmean(result.genuine["fn0[23]", "identify"]) >= 0.9 for result in results[:2])
+
+
+def test_people_are_named_on_another_day_and_more_days_do_no_harm():
+    with opened_site(served=False) as site:
+        tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
+    for task, floor in {"verify": 0.47, "identify": 0.27, "four passes": 0.36}.items():
+        own = [tally for (_, each), tally in tallies.items() if each == task]
+        assert fmean(tally.rate for tally in own) >= floor
+        assert 0.03 <= fmean(tally.accepted(0.1) for tally in own) <= 0.1
+    assert min(np.mean(list(more_days.values()), axis=0)) >= 0.85

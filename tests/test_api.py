@@ -88,7 +88,7 @@ def test_the_same_clip_counts_once(service, clip):
 
 def test_enrolment_points_out_a_wrong_person(service, clip):
     assert service.enrol("new", clip(STRANGER, 0), clip(STRANGER, 1))["warnings"] == []
-    warnings = {each["code"]: each["subject"] for each in service.enrol("new", clip(2, day=2))["warnings"]}
+    warnings = {each["code"]: each["subject"] for each in service.enrol("new", clip(2, day=2), force=True)["warnings"]}
     assert warnings == {"matches_another_subject": "two", "unlike_other_walks": None}
 
 
@@ -165,7 +165,7 @@ def test_a_track_picks_one_of_several_walkers(service, two_at_once):
     walkers = service.upload("/admin/subjects/new/clips", two_at_once).json()["walkers"]
     assert len(walkers) == 2 and walkers[1]["preview"].startswith("data:image/png")
     track = walkers[1]["track"]
-    assert [walk["track"] for walk in service.enrol("new", two_at_once, track=track)["walks"]] == [track]
+    assert [walk["track"] for walk in service.enrol("new", two_at_once, track=track, force=True)["walks"]] == [track]
 
 
 @pytest.mark.parametrize("level", [1, 255])
@@ -187,7 +187,7 @@ def test_the_api_docs_load_nothing_from_elsewhere(service):
     page = httpx.get(f"{service.address}/docs").text
     sources = [part.split('"')[0] for marker in ('src="', 'href="') for part in page.split(marker)[1:]]
     assert len(sources) >= 2
-    assert all(source.startswith("/") and httpx.get(service.address + source).is_success for source in sources)
+    assert all("//" not in source and httpx.get(f"{service.address}/{source}").is_success for source in sources)
 
 
 @pytest.mark.parametrize("query", [{"far": 0}, {"far": 5}, {"far": "nan"}, {"top": 0}, {"input": "photo"}])

@@ -119,6 +119,10 @@ def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, obse
 def test_a_large_gallery_refits_to_the_model_that_never_knew_them(tmp_path, observation, monkeypatch, projection):
     monkeypatch.setattr(galleries, "REFIT_DELAY_S", 0.5)
     rng, probe = np.random.default_rng(0), observation(1).signature
+
+    def identify(recogniser):
+        return recogniser.identify([recogniser.score(probe)], 0.01, 99)
+
     with closing(Database(Settings(data_dir=tmp_path))) as database:
         store = SubjectStore(database)
         for number in range(galleries.INSTANT_REFIT_PEOPLE + 5):
@@ -126,21 +130,21 @@ def test_a_large_gallery_refits_to_the_model_that_never_knew_them(tmp_path, obse
         gone = enrol(database, "gone", observation(1), observation(1, 1))
         with closing(galleries.Gallery(store, projection)) as gallery:
             with_them = gallery.current().recogniser
-            assert with_them.identify(probe, 0.01, 1).subject == gone.key
+            assert identify(with_them).subject == gone.key
             store.delete("gone", False, "tester")
             store.delete_walk("0", False, next(store.walks_of(store.get("0"))).key, "tester")
             patched = gallery.current()
-            assert gone.key in patched.unfitted and gone.key not in dict(patched.recogniser.rank(probe, 99))
+            assert gone.key in patched.unfitted and gone.key not in str(identify(patched.recogniser))
             refitted = wait_for(lambda: not (now := gallery.current()).unfitted and now).recogniser
         with closing(galleries.Gallery(store, projection)) as gallery:
             fresh = gallery.current().recogniser
 
     def projected(recogniser):
-        return recogniser.vote.projection.project(probe.features).tolist()
+        return recogniser.vote.kernel(recogniser.score(probe).point[None]).tolist()
 
     assert projected(refitted) == projected(fresh) != projected(with_them)
-    assert refitted.identify(probe, 0.01, 99) == fresh.identify(probe, 0.01, 99)
-    assert refitted.vote._machines.keys() == fresh.vote._machines.keys()
+    assert identify(refitted) == identify(fresh)
+    assert refitted.vote.machines.keys() == fresh.vote.machines.keys()
 
 
 @pytest.mark.both_databases

@@ -13,6 +13,7 @@ from joblib import parallel_config
 
 from gaitwatch.collection import Recording
 from gaitwatch.evaluation import experiment, metrics, splits
+from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import METHODS
 from gaitwatch.evaluation.recordings import Described
 from gaitwatch.evaluation.summary import summarise
@@ -50,7 +51,8 @@ def walks():
 def described(walks):
     descriptors = {method.descriptor for method in METHODS.values()}
     return {
-        recording: Described({each: [each.of_walk(walk)] for each in descriptors}) for recording, walk in walks.items()
+        recording: Described({each: [each.of_walk(walk)] for each in descriptors}, [Span()])
+        for recording, walk in walks.items()
     }
 
 

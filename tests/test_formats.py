@@ -36,6 +36,7 @@ def test_a_stored_folder_opens_whole(folder, tmp_path, clip):
             None,
         ]
         (event,) = service.events(decision="match", subject="one", camera="door")
+        assert subjects[0]["sources"] == ({} if folder.name in "12" else {"door": 1})
         if folder.name != "1":
             assert event["review"] == "confirmed"
             assert_shows_a_walk(service.http.get(f"/events/{event['id']}/preview").content)

@@ -8,10 +8,10 @@ from sqlalchemy.exc import OperationalError
 
 from benchmarks.servers import Nats
 from gaitwatch.cameras.messages import Seen
-from gaitwatch.cluster import broker as broker_module
 from gaitwatch.cluster.broker import WALK_STREAM, Broker
 from gaitwatch.cluster.intake import GROUP, Intake
 from gaitwatch.cluster.messages import WALKS, Passage
+from gaitwatch.gait.population import population_model
 from gaitwatch.settings import Settings
 from gaitwatch.storage.codec import new_key_text
 
@@ -34,7 +34,7 @@ def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, mo
         taken.add(walk_id)
 
     def use_model(version):
-        monkeypatch.setattr(broker_module, "model_version", lambda: version)
+        monkeypatch.setattr(population_model(), "version", version)
 
     async def upgrade(broker):
         async def send(walk_id):

@@ -15,6 +15,7 @@ from benchmarks.service import run_cli
 from gaitwatch import wire
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.errors import InputError
+from gaitwatch.recognition.traffic import Traffic
 from gaitwatch.roles import Role
 from gaitwatch.schema.cameras import CameraChange, CameraConfig
 from gaitwatch.schema.events import EventQuery
@@ -31,6 +32,7 @@ from gaitwatch.storage.keyring import Keyring, read_key_file
 from gaitwatch.storage.keys import KeyStore
 from gaitwatch.storage.rotation import rotate_key
 from gaitwatch.storage.rows import sealed_columns
+from gaitwatch.storage.sources import SourceStore
 from gaitwatch.storage.subjects import SubjectStore
 from gaitwatch.storage.webhooks import WebhookStore
 from tests.site_parts import add_event, bytes_in, count, enrol, sealed_values
@@ -60,6 +62,7 @@ def fill(database, observation):
     captures = CaptureStore(database)
     captures.start("cy", "door", 1, "tester")
     captures.offer("door", "walk", Seen(observation(3), 0.0))
+    SourceStore(database).save({"door": Traffic()}, revision=0)
     assert all(count(database, table) for table in tables.metadata.sorted_tables if sealed_columns(table))
 
 
@@ -86,8 +89,8 @@ def test_signatures_of_another_model_are_recomputed_from_the_outlines(database, 
     with database.write() as connection:
         connection.execute(tables.walks.update().values(model="older", signature=b"of no use now"))
     assert store.refresh_signatures() == 1
-    (signature,) = store.changed_since(None)[1][key].walks.values()
-    np.testing.assert_allclose(signature.rows, observation(1).signature.rows, atol=1e-5)
+    (walk,) = store.changed_since(None)[1][key].walks.values()
+    np.testing.assert_allclose(walk.signature.rows, observation(1).signature.rows, atol=1e-5)
 
 
 def test_a_database_in_use_is_refused_except_to_a_local_command(database, settings, monkeypatch):
@@ -257,7 +260,8 @@ def test_a_backup_of_sqlite_moves_to_a_new_database(database, observation, tmp_p
     assert KeyStore(database).holder(key.encode()).name == "admin"
     with closing(Gallery(SubjectStore(database), "elda")) as gallery:
         roster = gallery.current()
-    assert roster.identities[roster.recogniser.identify(observation(1, 2).signature, 0.01, 1).subject].id == "ann"
+    scored = roster.recogniser.score(observation(1, 2).signature)
+    assert roster.identities[roster.recogniser.identify([scored], 0.01, 1).subject].id == "ann"
 
 
 def test_a_backup_taken_during_writes_holds_whole_subjects(database, observation, tmp_path):

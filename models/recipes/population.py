@@ -20,6 +20,7 @@ from models.recipes.population_network import (
     PopulationNetwork,
 )
 from models.recipes.shards import rendered
+from models.recipes.statistics import write_statistics
 from models.recipes.training import export, optimise
 
 PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
@@ -111,10 +112,10 @@ def main() -> None:
     parser.add_argument("--shards", type=int, default=28)
     parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--cache", type=Path, default=Path(".cache/population"))
-    parser.add_argument("--out", type=Path, default=FOLDER / "population.onnx")
     options = parser.parse_args()
     people = rendered(options.cache, range(options.shards), walks.render_shard)
-    finish(train(people, options.steps, options.cache / "state.pt"), people, options.out)
+    finish(train(people, options.steps, options.cache / "state.pt"), people, FOLDER / "population.onnx")
+    write_statistics(options.cache)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from gaitwatch.synthetic.camera import Camera, Figure
 from gaitwatch.synthetic.outlines import MaskFaults, outlines
 from gaitwatch.synthetic.population import CURVE_SPREAD, Person
 from gaitwatch.synthetic.wardrobe import Bag, Outfit
+from gaitwatch.vision.silhouette import Silhouette
 
 PEOPLE_PER_SHARD = 500
 WALKS_PER_PERSON = 5
@@ -41,7 +42,7 @@ def render_shard(seed: int) -> Floats:
     for walks in shard:
         person, usual, frontal = Person.draw(rng), Outfit.draw(rng), rng.random() < FRONTAL_PEOPLE
         for index in range(WALKS_PER_PERSON):
-            outfit, view = usual.for_any_day(rng), _view(rng, frontal)
+            outfit, view = usual.for_any_day(rng), draw_view(rng, frontal)
             pace = np.exp(rng.normal(0, 0.04) if rng.random() < 0.6 else rng.uniform(-0.38, 0.3))
             cycle = _cycle(person.on_another_day(rng).at_pace(pace), outfit, view, rng)
             images = (cycle.harmonics() * LEVELS).round().clip(-127, 127)
@@ -50,7 +51,7 @@ def render_shard(seed: int) -> Floats:
     return shard
 
 
-def _view(rng: np.random.Generator, frontal: bool) -> tuple[float, float]:
+def draw_view(rng: np.random.Generator, frontal: bool) -> tuple[float, float]:
     if frontal:
         azimuth = rng.choice([-1, 1]) * (90 - abs(rng.normal(0, rng.choice([6, 35]))))
     else:
@@ -58,15 +59,21 @@ def _view(rng: np.random.Generator, frontal: bool) -> tuple[float, float]:
     return azimuth, rng.uniform(-2, 12) if rng.random() < 0.8 else rng.uniform(10, 30)
 
 
-def _cycle(person: Person, outfit: Outfit, view: tuple[float, float], rng: np.random.Generator) -> AlignedCycle:
+def render_cycle(
+    person: Person, outfit: Outfit, view: tuple[float, float], rng: np.random.Generator
+) -> list[Silhouette]:
     frames = 9 if rng.random() < 0.1 else 17
     times_s = (np.arange(frames) / frames - 0.5) * person.cycle_s * rng.uniform(1, 1.1)
     heading = -view[0] if rng.random() < 0.5 else 180 + view[0]
     figure = Figure.walking(person, outfit, times_s, heading, rng.random())
     camera = Camera(rng.uniform(2.6, 9), view[1], rng.uniform(95, 135))
-    silhouettes = outlines(figure, camera, times_s, rng, MaskFaults.draw(rng))
+    return outlines(figure, camera, times_s, rng, MaskFaults.draw(rng))
+
+
+def _cycle(person: Person, outfit: Outfit, view: tuple[float, float], rng: np.random.Generator) -> AlignedCycle:
+    silhouettes = render_cycle(person, outfit, view, rng)
     canvases = np.array([canvas.normalise(silhouette.mask) for silhouette in silhouettes])
-    rhythm = find_rhythm(times_s, canvases, abs(travel.velocity(silhouettes)[0]))
+    rhythm = find_rhythm(travel.times(silhouettes), canvases, abs(travel.velocity(silhouettes)[0]))
     period_s = person.cycle_s * rng.normal(1, 0.015)
     return AlignedCycle.of(Cycle(silhouettes, canvases, period_s, rhythm.sideways, rhythm.fit))
 

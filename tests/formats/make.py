@@ -23,7 +23,7 @@ def make(target, scratch):
         http = service.http
         http.headers["X-API-Key"] = key = re.search(r"once: (\S+)", service.log)[1]
         for subject, walker in (("one", 1), ("Zoë", 2), ("deleted", 5)):
-            service.enrol(subject, clip(walker))
+            service.enrol(subject, clip(walker), source="door")
         http.delete("/admin/subjects/deleted")
         http.patch("/admin/subjects/one", json={"name": "Walker One"})
         service.upload("/admin/calibration/people/extra/clips", clip(3))

@@ -17,10 +17,12 @@ from gaitwatch.api.parameters import ThisSite
 from gaitwatch.errors import InputError
 from gaitwatch.gait.observation import Observed, observe_recording
 from gaitwatch.inputs import DEFAULT_FPS, Input
-from gaitwatch.site.enrolment import Clip
+from gaitwatch.schema.fields import Name
+from gaitwatch.site.clips import Clip
 
 MAX_FILES = 100
 OPEN_FILES = Path("/proc") / str(os.getpid()) / "fd"
+SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, the clip teaches nothing."
 
 Result = TypeVar("Result")
 
@@ -32,16 +34,21 @@ class Uploads:
     file: list[UploadFile]
     input: Annotated[Input, Query(description="`silhouettes` for a mask video or a zip of masks.")] = Input.VIDEO
     fps: Annotated[float, Query(ge=1, le=240, description="The frame rate of a zip.")] = DEFAULT_FPS
+    source: Annotated[Name | None, Query(description=SOURCE)] = None
 
     async def for_enrolment(self) -> list[Clip]:
+        self._check_count()
+        return await self._while_connected([self._enrolment_clip(upload) for upload in self.file])
+
+    async def for_matching(self, same_person: bool) -> list[Clip]:
+        if len(self.file) > 1 and not same_person:
+            raise InputError("too_many_files", "Send one clip at a time, or several of one person with `same_person`.")
+        self._check_count()
+        return await self._while_connected([self._probe_clip(upload) for upload in self.file])
+
+    def _check_count(self) -> None:
         if len(self.file) > MAX_FILES:
             raise InputError("too_many_files", f"Send at most {MAX_FILES} files at a time.")
-        return await self._while_connected([self._clip(upload) for upload in self.file])
-
-    async def observe_one(self) -> Observed:
-        if len(self.file) > 1:
-            raise InputError("too_many_files", "Send one clip at a time.")
-        return (await self._while_connected([self._observe(self.file[0], keep_outlines=False)]))[0]
 
     async def _while_connected(self, work: list[Coroutine[Any, Any, Result]]) -> list[Result]:
         """A client that has gone, or one bad file, frees the workers of the rest."""
@@ -58,7 +65,10 @@ class Uploads:
                 task.cancel()
             await asyncio.gather(*jobs, gone, return_exceptions=True)
 
-    async def _clip(self, upload: UploadFile) -> Clip:
+    async def _probe_clip(self, upload: UploadFile) -> Clip:
+        return Clip(_name(upload), await self._observe(upload, keep_outlines=False))
+
+    async def _enrolment_clip(self, upload: UploadFile) -> Clip:
         observed = await self._observe(upload, keep_outlines=True)
         await upload.seek(0)
         digest = await asyncio.to_thread(hashlib.file_digest, upload.file, "sha256")  # type: ignore[arg-type]

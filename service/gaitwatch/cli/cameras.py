@@ -19,7 +19,7 @@ app = group("Add, test and change cameras.")
 
 # A password is never an argument, because arguments show in the process list.
 Username = Annotated[str | None, Option(help="The password is asked for, or read from GAITWATCH_CAMERA_PASSWORD.")]
-Url = Annotated[str, Argument(help="rtsp(s)://, http(s):// for MJPEG, or a file in the media folder.")]
+Url = Annotated[str, Argument(help="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder.")]
 Transport = Annotated[str | None, Option(help="tcp, the default, or udp.")]
 Label = Annotated[str | None, Option(help="In a cluster: only workers with this label run it.")]
 Loop = Annotated[bool | None, Option(help="Replay a file for ever.")]

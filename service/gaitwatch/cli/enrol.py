@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from gaitwatch.cli.options import ExitCode, Fps, InputKind
+from gaitwatch.cli.options import ExitCode, Fps, InputKind, Source
 from gaitwatch.cli.output import print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.errors import InputError
@@ -27,6 +27,8 @@ def enrol(
     clips: Annotated[list[Path] | None, Argument(exists=True, help="The subject's videos, zips or folders.")] = None,
     name: Annotated[str | None, Option(help="The subject's name.")] = None,
     track: Annotated[int | None, Option(help="The walker to take from a clip with several.")] = None,
+    source: Source = None,
+    force: Annotated[bool, Option("--force", help="Store walks that would be refused as someone else's.")] = False,
     kind: InputKind = Input.VIDEO,
     fps: Fps = DEFAULT_FPS,
     jobs: Annotated[int, Option(min=1, max=32, help="Files sent at once.")] = 4,
@@ -40,7 +42,9 @@ def enrol(
     recordings, passed_over = _of_one(subject, clips, material) if clips else _of_many(Path(subject), material)
     with progress_bar() as bar:
         task = bar.add_task("Enrolling", total=len(recordings))
-        reports = enrol_all(service.client, recordings, kind, fps, track, jobs, lambda _: bar.advance(task))
+        reports = enrol_all(
+            service.client, recordings, kind, fps, track, jobs, lambda _: bar.advance(task), source, force
+        )
     if name and any(report.outcome != "failed" for report in reports):
         service.client.rename_subject(subject, name)
     reports += passed_over

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +22,7 @@ def evaluate(
     probe: Annotated[list[str] | None, Option(help="A glob of probes; each is a condition. Repeatable.")] = None,
     k_of_n: Annotated[int | None, Option(min=1, help="Enrol every choice of this many recordings.")] = None,
     only: Annotated[str, Option(help="A glob that narrows the recordings before they are split.")] = "*",
+    sources: Annotated[bool, Option("--sources", help="Each --probe has its own camera, as has --enrol.")] = False,
     segmenter: Annotated[Segmenter, Option(help="Cut video with a paper's subtraction.")] = Segmenter.DEFAULT,
     fps: Fps = DEFAULT_FPS,
     as_json: AsJson = False,
@@ -33,7 +34,7 @@ def evaluate(
     from gaitwatch.evaluation.recordings import Reading
     from gaitwatch.evaluation.summary import summarise
 
-    if (probe and not enrol) or (enrol and k_of_n):
+    if ((probe or sources) and not enrol) or (enrol and k_of_n):
         raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")
     if html and not html.parent.is_dir():
         raise InputError("bad_output", f"There is no folder {html.parent} for the report.")
@@ -43,7 +44,7 @@ def evaluate(
         raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
     recordings = splits.matching(discovered, only)
     if enrol:
-        chosen = splits.by_globs(recordings, enrol, probe or [])
+        chosen = [replace(each, sources=sources) for each in splits.by_globs(recordings, enrol, probe or [])]
     else:
         chosen = splits.every_k_of_n(recordings, k_of_n) if k_of_n else splits.leave_one_out(recordings)
     described = experiment.describe_all(chosen, Reading(material, segmenter, fps), methods.values())

@@ -14,7 +14,7 @@ RUN, USE, MANAGE, DATA, ALONE = "Run", "Use a service", "Manage a service", "Sto
 COMMANDS = {
     RUN: (serve.serve, demo.demo, serve.worker),
     USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
-    MANAGE: (site.status, site.pause, site.resume, site.calibration, site.audit),
+    MANAGE: (site.status, site.pause, site.resume, site.calibration, site.erase_source, site.audit),
     DATA: (data.backup, data.restore, data.move, data.rotate_key, data.reset_admin_key),
     ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
 }

@@ -16,6 +16,7 @@ Clip = Annotated[Path, Argument(exists=True, help="A video, or a zip or folder o
 InputKind = Annotated[Input, Option("--input", help="silhouettes, if the frames are already masks.")]
 Fps = Annotated[float, Option(min=1, max=240, help="The frame rate of image folders and zips.")]
 Far = Annotated[float | None, Option(help="The false-accept rate, as a fraction: 0.01 unless set.")]
+Source = Annotated[str | None, Option(help="Which camera filmed it: any label, or a live camera's id.")]
 DataDir = Annotated[Path | None, Option(help="Where everything is stored: ./gaitwatch-data unless set.")]
 MediaDir = Annotated[Path | None, Option(help="Files here may be cameras: DATA_DIR/media unless set.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]

@@ -2,45 +2,65 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-from gaitwatch.cli.options import Clip, ExitCode, Far, Fps, InputKind
+from gaitwatch.cli.options import ExitCode, Far, Fps, InputKind, Source
 from gaitwatch.cli.output import print_fields, print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.inputs import DEFAULT_FPS, Input
 
 if TYPE_CHECKING:
-    from gaitwatch.schema.walks import Identification
+    from gaitwatch.schema.walks import DecisionReport, Identification
+
+Clips = Annotated[list[Path], Argument(exists=True, help="A video, or a zip or folder of images.")]
+SamePerson = Annotated[bool, Option("--same-person", help="Add up all the walks, in one clip or several.")]
 
 
 @remote
 def identify(
     service: Remote,
-    clip: Clip,
+    clips: Clips,
     far: Far = None,
     top: Annotated[int, Option(help="Candidates for each walk.")] = 3,
+    source: Source = None,
+    same_person: SamePerson = False,
     kind: InputKind = Input.VIDEO,
     fps: Fps = DEFAULT_FPS,
 ) -> None:
     """Who walks in a clip? Exits with 3 if nobody matches, and 4 if there is no usable walk."""
+    _check_count(clips, same_person)
     with _sending() as progress:
-        found = service.client.identify(clip, far, top, kind, fps, progress)
+        found = service.client.identify(clips, far, top, kind, fps, progress, source, same_person)
     service.show(found, lambda: _print(found))
     _exit(found)
 
 
 @remote
 def verify(
-    service: Remote, subject: str, clip: Clip, far: Far = None, kind: InputKind = Input.VIDEO, fps: Fps = DEFAULT_FPS
+    service: Remote,
+    subject: str,
+    clips: Clips,
+    far: Far = None,
+    source: Source = None,
+    same_person: SamePerson = False,
+    kind: InputKind = Input.VIDEO,
+    fps: Fps = DEFAULT_FPS,
 ) -> None:
     """Does this subject walk in a clip? Exits with 3 if not, and 4 if there is no usable walk."""
+    _check_count(clips, same_person)
     with _sending() as progress:
-        found = service.client.verify(subject, clip, far, kind, fps, progress)
+        found = service.client.verify(subject, clips, far, kind, fps, progress, source, same_person)
     service.show(found, lambda: _print(found, "Verified." if found.verified else "Not verified."))
     _exit(found)
+
+
+def _check_count(clips: list[Path], same_person: bool) -> None:
+    if len(clips) > 1 and not same_person:
+        raise typer.BadParameter("Name one clip, or several of one person with --same-person.")
 
 
 @contextmanager
@@ -57,17 +77,11 @@ def _sending() -> Iterator[Callable[[int, int], None]]:
 
 
 def _print(found: "Identification", verdict: str | None = None) -> None:
-    columns = ("start_s", "end_s", "decision", "subject", "score", "threshold")
-    rows = [
-        [
-            *(getattr(walk, column) for column in columns),
-            ", ".join(f"{each.subject} ({each.score:.2f})" for each in walk.candidates),
-            walk.advice,
-        ]
-        for walk in found.walks
-    ]
+    rows = [[walk.start_s, walk.end_s, *_cells(walk)] for walk in found.walks]
+    if rows and found.combined:
+        rows.append(["all", "", *_cells(found.combined)])
     if rows:
-        print_table((*columns, "candidates", "notes"), rows)
+        print_table(("start_s", "end_s", "decision", "subject", "score", "threshold", "candidates", "notes"), rows)
     if found.skipped:
         print("Skipped:")
         print_fields(found.skipped, "start_s", "end_s", "reason", "advice")
@@ -75,6 +89,12 @@ def _print(found: "Identification", verdict: str | None = None) -> None:
         print(verdict)
 
 
+def _cells(report: "DecisionReport") -> list[object]:
+    candidates = ", ".join(f"{each.subject} ({each.score:.2f})" for each in report.candidates)
+    notes = " ".join(filter(None, (report.strength, report.advice)))
+    return [report.decision, report.subject, report.score, report.threshold, candidates, notes]
+
+
 def _exit(found: "Identification") -> None:
-    if not any(walk.subject for walk in found.walks):
+    if not any(each.subject for each in ([found.combined] if found.combined else found.walks)):
         raise typer.Exit(ExitCode.NO_MATCH if found.walks else ExitCode.NO_WALK)

@@ -11,7 +11,8 @@ from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.errors import UnavailableError
 
 if TYPE_CHECKING:
-    from gaitwatch.schema.site import CalibrationReport, SiteStatus
+    from gaitwatch.recognition.decision import OperatingPoint
+    from gaitwatch.schema.site import CalibrationReport, MissRate, SiteStatus
 
 RETRY_S = 0.25
 
@@ -49,6 +50,12 @@ def calibration(service: Remote) -> None:
 
 
 @remote
+def erase_source(service: Remote, source: str) -> None:
+    """Erase what passers-by have taught about a source, as after its camera was moved."""
+    service.client.erase_source(source)
+
+
+@remote
 def audit(
     service: Remote,
     subject: str | None = None,
@@ -70,11 +77,27 @@ def _show(service: Remote, status: "SiteStatus") -> None:
 def _print_calibration(report: "CalibrationReport") -> None:
     print(f"subjects: {report.subjects}, people behind the thresholds: {report.people}")
     print(f"lowest supported FAR: {100 * report.lowest_far:g}%")
-    rows = ((p.task, p.view, f"{100 * p.far:g}%", p.threshold, p.basis, _share(p.misses)) for p in report.curve)
-    print_table(("task", "view", "FAR", "threshold", "basis", "expected misses"), rows)
+    rows = ((p.task, p.view, f"{100 * p.far:g}%", p.threshold, p.basis, _share(p)) for p in report.curve)
+    print_table(("task", "view", "FAR", "threshold", "basis", "misses on the same day"), rows)
+    print(f"misses on another day, identifying at 1%: {_share(report.other_day)}")
+    sources = (
+        (
+            s.source or "(none)",
+            s.people,
+            s.enrolled_walks,
+            s.passing_walks,
+            _share(s.same_day),
+            _share(s.other_day),
+            s.advice,
+        )
+        for s in report.sources
+    )
+    print_table(("source", "people", "walks", "passing", "same day", "another day", "advice"), sources)
     if pairs := report.easily_confused:
         print_table(("easily confused", "with", "score"), ((*pair.subjects, pair.score) for pair in pairs))
+    for advice in report.advice:
+        print(advice)
 
 
-def _share(misses: float | None) -> str:
-    return "needs two walks of a subject" if misses is None else f"{misses:.0%}"
+def _share(rate: "MissRate | OperatingPoint") -> str:
+    return "not measured" if rate.misses is None else f"{rate.misses:.0%} of {rate.walks} walks"

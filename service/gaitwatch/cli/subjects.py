@@ -38,7 +38,7 @@ def show(service: Remote, subject: str) -> None:
 def walks(service: Remote, subject: str) -> None:
     """Show a subject's enrolled walks."""
     found = service.client.walks(subject)
-    service.show(found, lambda: print_fields(found, "id", "created_at", "view", "cycles", "quality"))
+    service.show(found, lambda: print_fields(found, "id", "created_at", "source", "view", "cycles", "quality", "doubt"))
 
 
 @app.command()

@@ -34,13 +34,15 @@ def enrol_all(
     track: int | None = None,
     jobs: int = DEFAULT_JOBS,
     on_done: Callable[[FileReport], None] = lambda _: None,
+    source: str | None = None,
+    force: bool = False,
 ) -> list[FileReport]:
     """A bad file fails alone. A refused key or a lost service stops the whole run."""
 
     @cache
     def known_files(subject: str) -> set[str | None]:
         try:
-            return {walk.source_sha256 for walk in client.walks(subject)}
+            return {walk.source_sha256 for walk in client.walks(subject) if source in (None, walk.source)}
         except NotFoundError:
             return set()
 
@@ -50,7 +52,9 @@ def enrol_all(
             known = known_files(recording.subject) if track is None else set()
             if known and clips.sha256(recording.path) in known:
                 return FileReport(**names, outcome="already_enrolled")
-            enrolment = client.enrol(recording.subject, recording.path, kind=kind, fps=fps, track=track)
+            enrolment = client.enrol(
+                recording.subject, recording.path, kind=kind, fps=fps, track=track, source=source, force=force
+            )
         except (ForbiddenError, UnavailableError):
             raise
         except InputError as error:

@@ -1,7 +1,7 @@
 """One method for each thing that the API does."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -26,6 +26,7 @@ RECONNECT_S = 2.0
 EVERY_EVENT = EventFilter()
 
 Model = TypeVar("Model", bound=BaseModel)
+Recordings = str | Path | Sequence[str | Path]  # several need `same_person`
 
 
 class Client:
@@ -54,33 +55,40 @@ class Client:
         fps: float | None = None,
         track: int | None = None,
         progress: Progress | None = None,
+        source: str | None = None,
+        force: bool = False,
     ) -> Enrolment:
         path = path_of("admin", "subjects", subject, "clips")
-        answer = self._http.upload(path, recordings, progress, input=kind, fps=fps, track=track)
-        return Enrolment.model_validate_json(answer)
+        query = {"input": kind, "fps": fps, "track": track, "source": source, "force": force}
+        return Enrolment.model_validate_json(self._http.upload(path, recordings, progress, **query))
 
     def identify(
         self,
-        recording: str | Path,
+        recording: Recordings,
         far: float | None = None,
         top: int | None = None,
         kind: Input | None = None,
         fps: float | None = None,
         progress: Progress | None = None,
+        source: str | None = None,
+        same_person: bool = False,
     ) -> Identification:
-        answer = self._http.upload("/identify", [recording], progress, far=far, top=top, input=kind, fps=fps)
-        return Identification.model_validate_json(answer)
+        query = {"far": far, "top": top, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        return Identification.model_validate_json(self._http.upload("/identify", _listed(recording), progress, **query))
 
     def verify(
         self,
         subject: str,
-        recording: str | Path,
+        recording: Recordings,
         far: float | None = None,
         kind: Input | None = None,
         fps: float | None = None,
         progress: Progress | None = None,
+        source: str | None = None,
+        same_person: bool = False,
     ) -> Verification:
-        answer = self._http.upload("/verify", [recording], progress, subject=subject, far=far, input=kind, fps=fps)
+        query = {"far": far, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        answer = self._http.upload("/verify", _listed(recording), progress, subject=subject, **query)
         return Verification.model_validate_json(answer)
 
     def subjects(self, search: str | None = None) -> Iterator[SubjectReport]:
@@ -183,6 +191,10 @@ class Client:
     def calibration(self) -> CalibrationReport:
         return self._get(CalibrationReport, "GET", "/admin/calibration")
 
+    def erase_source(self, source: str) -> None:
+        """What passers-by have taught about it."""
+        self._http.call("DELETE", path_of("admin", "sources", source))
+
     def _get(self, kind: type[Model], method: str, path: str, body: object = None) -> Model:
         return kind.model_validate_json(self._http.call(method, path, body))
 
@@ -193,6 +205,10 @@ class Client:
             yield from page.items
             if (after := page.next) is None:
                 return
+
+
+def _listed(recordings: Recordings) -> Sequence[str | Path]:
+    return [recordings] if isinstance(recordings, str | Path) else recordings
 
 
 def _body(form: BaseModel) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from gaitwatch import wire
 from gaitwatch.cameras.crew import Order
 from gaitwatch.cluster.messages import WALKS
 from gaitwatch.errors import ConflictError, InputError, UnavailableError
-from gaitwatch.gait.signature import model_version
+from gaitwatch.gait.population import population_model
 from gaitwatch.settings import Settings
 from gaitwatch.storage.keyring import parse_key
 
@@ -177,4 +177,4 @@ def _is_refusal(error: Exception) -> bool:
 
 def _place(kind: type) -> str:
     # Signatures of two population models cannot be compared, so machines with different ones must not mix.
-    return f"{kind.__name__} {model_version()}"
+    return f"{kind.__name__} {population_model().version}"

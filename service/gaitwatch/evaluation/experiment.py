@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
@@ -14,18 +14,20 @@ from rich.progress import track
 from gaitwatch.arrays import Floats
 from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
+from gaitwatch.evaluation.matchers import Answer, RecordedWalks
 from gaitwatch.evaluation.methods import METHODS, Method
 from gaitwatch.evaluation.recordings import Described, Reading, describe
 from gaitwatch.evaluation.splits import Split
 from gaitwatch.inputs import Material
 
 MIN_SUBJECTS = 2
-Walks = Mapping[Recording, Sequence[Floats]]  # empty for a recording that gave no walk
+ENROLMENT_SOURCE = "enrolment"
+Walks = Mapping[Recording, RecordedWalks]  # with none for a recording that gave no walk
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One probe against one gallery. The defaults are those of a probe that gave no walk."""
+    """One walk of a probe against one gallery. The defaults are those of a probe that gave no walk."""
 
     subject: str
     condition: str
@@ -35,6 +37,8 @@ class Trial:
     impostors: Floats = field(default_factory=lambda: np.zeros(0))
     best: float = -np.inf  # the first candidate's score
     seconds: float | None = None
+    matched: bool | None = None  # the service's own decisions
+    verified: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def run(
     open_set: bool = True,
 ) -> dict[str, Trials]:
     jobs = [
-        (name, method, split, {each: described[each].walks.get(method.descriptor, []) for each in split.recordings})
+        (name, method, split, {each: _walks(each, described[each], method) for each in split.recordings})
         for name, method in methods.items()
         for split in splits
     ]
@@ -80,7 +84,7 @@ def run(
 
 
 def _run_split(method: Method, split: Split, walks: Walks, open_set: bool) -> Trials:
-    usable = list(dict.fromkeys(each.subject for each in split.enrol if walks[each]))
+    usable = list(dict.fromkeys(each.subject for each in split.enrol if walks[each].walks))
     if len(usable) < MIN_SUBJECTS:
         hint = "`gaitwatch inspect` on a recording shows why; masks need --input silhouettes."
         raise InputError("too_few_subjects", f"Fewer than two subjects have a usable walk to enrol. {hint}")
@@ -89,30 +93,39 @@ def _run_split(method: Method, split: Split, walks: Walks, open_set: bool) -> Tr
     return Trials(closed, [trial for half in halves for trial in _trials(method, split, walks, half)])
 
 
+def _walks(recording: Recording, described: Described, method: Method) -> RecordedWalks:
+    return RecordedWalks(recording.name, described.walks.get(method.descriptor, []), described.spans)
+
+
 def _trials(method: Method, split: Split, walks: Walks, subjects: set[str]) -> list[Trial]:
-    gallery: dict[str, list[Floats]] = defaultdict(list)
+    gallery: dict[str, list[RecordedWalks]] = defaultdict(list)
     for recording in split.enrol:
-        if recording.subject in subjects and walks[recording]:
-            gallery[recording.subject] += walks[recording]
+        if recording.subject in subjects and walks[recording].walks:
+            source = ENROLMENT_SOURCE if split.sources else None
+            gallery[recording.subject].append(replace(walks[recording], source=source))
     match, trials = method.fit(gallery), []
     for condition, probes in split.probes.items():
         for probe in probes:
-            subject = probe.subject
-            if not walks[probe]:
-                trials.append(Trial(subject, condition, subject in subjects))
-                continue
+            missed = Trial(probe.subject, condition, probe.subject in subjects)
             started = time.process_time()
-            scores = dict(match(np.concatenate(walks[probe])))
-            seconds = time.process_time() - started
-            rank = list(scores).index(subject) + 1 if subject in scores else np.inf
-            best, genuine = next(iter(scores.values())), scores.pop(subject, -np.inf)
-            impostors = np.array(list(scores.values()), np.float32)
-            trials.append(
-                Trial(
-                    subject, condition, subject in subjects, rank, np.float32(genuine).item(), impostors, best, seconds
-                )
-            )
+            answers = match(replace(walks[probe], source=condition if split.sources else None), probe.subject)
+            seconds = (time.process_time() - started) / max(len(answers), 1)
+            trials += [_answered(missed, answer, seconds) for answer in answers] or [missed]
     return trials
+
+
+def _answered(trial: Trial, answer: Answer, seconds: float) -> Trial:
+    scores = {subject: np.float32(score).item() for subject, score in answer.scores.items()}
+    return replace(
+        trial,
+        rank=list(scores).index(trial.subject) + 1 if trial.subject in scores else np.inf,
+        genuine=scores.get(trial.subject, -np.inf),
+        impostors=np.array([score for subject, score in scores.items() if subject != trial.subject], np.float32),
+        best=next(iter(scores.values())),
+        seconds=seconds,
+        matched=answer.matched,
+        verified=answer.verified,
+    )
 
 
 def _in_parallel(label: str, job: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:

@@ -1,15 +1,15 @@
 """Every method that can be evaluated: a descriptor of walks, and a matcher over it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.decomposition import PCA
 
 from gaitwatch.arrays import Floats
+from gaitwatch.evaluation.matchers import Enrolled, Matcher, PaperMatcher, ServiceMatcher
 from gaitwatch.gait import canvas
 from gaitwatch.gait.contour import contour_trajectory
 from gaitwatch.gait.energy import energy_images, natural_cycle_images, with_legs
@@ -20,10 +20,6 @@ from gaitwatch.recognition.baselines import DCV, LPP, TwoDirectionalPCA, local_b
 from gaitwatch.recognition.classifiers import NearestExemplar, NearestNeighbour, OneVsOneSVM, ScoringClassifier
 from gaitwatch.recognition.elda import ELDA, LDA
 from gaitwatch.recognition.kfda import KFDA
-from gaitwatch.recognition.recogniser import Recogniser
-from gaitwatch.recognition.vote import ProjectionName
-
-Enrolled = Mapping[str, Sequence[Floats]]  # each subject's walks; a walk is (samples, features)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +34,6 @@ class Descriptor:
 
     def __hash__(self) -> int:
         return hash(self.name)
-
-
-class Matcher(Protocol):
-    def __call__(self, probe: Floats) -> Mapping[str, float]:
-        """Every enrolled subject's score, in the order of the method's preference."""
 
 
 @dataclass(frozen=True)
@@ -73,27 +64,8 @@ PATTERNS = _from_images("patterns", energy_images, _patterns)
 NATURAL_CYCLE = _from_images("natural cycle", natural_cycle_images, with_legs)
 
 
-def service_matcher(enrolled: Enrolled, projection: ProjectionName) -> Matcher:
-    subjects = {subject: [Signature(rows) for rows in walks] for subject, walks in enrolled.items()}
-    recogniser = Recogniser.fit(subjects, [], projection)
-    return lambda probe: dict(recogniser.rank(Signature(probe), top=len(subjects)))
-
-
-def paper_matcher(enrolled: Enrolled, projection: Any, classifier: ScoringClassifier) -> Matcher:
-    samples = np.concatenate([walk for walks in enrolled.values() for walk in walks])
-    subjects = [subject for subject, walks in enrolled.items() for walk in walks for _ in walk]
-    projection = clone(projection).fit(samples, subjects)
-    classifier = clone(classifier).fit(projection.transform(samples), subjects)
-
-    def match(probe: Floats) -> Mapping[str, float]:
-        scores = classifier.trajectory_scores(projection.transform(probe))
-        return {str(classifier.classes_[index]): float(scores[index]) for index in np.argsort(-scores, kind="stable")}
-
-    return match
-
-
 def _paper(descriptor: Descriptor, projection: Any, classifier: ScoringClassifier) -> Method:
-    return Method(descriptor, partial(paper_matcher, projection=projection, classifier=classifier))
+    return Method(descriptor, partial(PaperMatcher, projection=projection, classifier=classifier))
 
 
 CONTOUR_SHRINKAGE = 0.003
@@ -101,8 +73,8 @@ ENERGY_SHRINKAGE = 0.5  # there are far fewer energy images than pixels
 ALL_DIRECTIONS = 10_000
 
 METHODS = {
-    "default": Method(SIGNATURE, partial(service_matcher, projection="elda")),
-    "default-kfda": Method(SIGNATURE, partial(service_matcher, projection="kfda")),
+    "default": Method(SIGNATURE, partial(ServiceMatcher, projection="elda")),
+    "default-kfda": Method(SIGNATURE, partial(ServiceMatcher, projection="kfda")),
     "elda-svm": _paper(CONTOUR, ELDA(shrinkage=CONTOUR_SHRINKAGE), OneVsOneSVM()),
     "elda-svm-gaussian": _paper(CONTOUR, ELDA(shrinkage=CONTOUR_SHRINKAGE), OneVsOneSVM("rbf")),
     "elda-svm-polynomial": _paper(CONTOUR, ELDA(shrinkage=CONTOUR_SHRINKAGE), OneVsOneSVM("poly")),

@@ -9,10 +9,11 @@ import numpy as np
 from gaitwatch.arrays import Floats
 from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
+from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
 from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.recording import findings, read_frames, scan
+from gaitwatch.gait.recording import findings, read_frames, scan, scan_recording
 from gaitwatch.gait.walk import Walk, main_reason
 from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
 from gaitwatch.processes import use_one_core
@@ -36,6 +37,7 @@ class Described:
     """One recording's features: for each descriptor, one array per walk. None if `failure` says why."""
 
     walks: dict[Descriptor, list[Floats]] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)  # of each walk
     energy_image: Floats | None = None
     failure: str | None = None
 
@@ -47,22 +49,23 @@ def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descr
             image = finished_energy_image(
                 np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
             )
-            return Described({each: [each.of_energy(image)] for each in descriptors if each.of_energy}, image)
+            return Described({each: [each.of_energy(image)] for each in descriptors if each.of_energy}, [Span()], image)
         walks = _walks(recording.path, reading)
     except InputError as error:
         return Described(failure=error.code)
-    return Described(
-        {each: [each.of_walk(walk) for walk in walks] for each in descriptors}, energy_images(walks[0]).mean(axis=0)
-    )
+    features = {each: [each.of_walk(walk) for walk in walks] for each in descriptors}
+    spans = [Span(walk.track, walk.start_s, walk.end_s) for walk in walks]
+    return Described(features, spans, energy_images(walks[0]).mean(axis=0))
 
 
 def _walks(path: Path, reading: Reading) -> list[Walk]:
-    """The subject's walks, longest first. Of two at once, the longer is taken to be theirs."""
+    """The subject's walks, in order. Of two at once, the longer is taken to be theirs."""
     kind = Input(reading.material)
-    frames = read_frames(path, kind, reading.fps)
     if kind is Input.VIDEO and reading.segmenter in PAPER_SEGMENTERS:
-        frames, kind = PAPER_SEGMENTERS[reading.segmenter](frames), Input.SILHOUETTES
-    found = findings(scan(frames, kind))
+        masks = PAPER_SEGMENTERS[reading.segmenter](read_frames(path, kind, reading.fps))
+        found = findings(scan(masks, Input.SILHOUETTES))
+    else:
+        found = findings(scan_recording(path, kind, reading.fps))
     if not found.walks:
         reason = main_reason(found.skipped)
         raise InputError(reason, ADVICE[reason])
@@ -70,4 +73,4 @@ def _walks(path: Path, reading: Reading) -> list[Walk]:
     for walk in sorted(found.walks, key=lambda walk: walk.start_s - walk.end_s):
         if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):
             kept.append(walk)
-    return kept
+    return sorted(kept, key=lambda walk: walk.start_s)

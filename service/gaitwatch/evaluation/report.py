@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from io import BytesIO
 
 import cv2
@@ -15,7 +16,8 @@ from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
 
 HEADINGS = (
     *("method", "condition", "probes", "rank-1 %", "95% interval", "rank-5 %", "EER %"),
-    *(f"named at FAR {far:.0%}" for far in OPEN_SET_FARS),
+    *("named %", "verified %", "strangers %"),
+    *(f"exact at {far:.0%}" for far in OPEN_SET_FARS),
     *("no walk %", "ms/probe"),
 )
 IMAGES_PER_SUBJECT = 24
@@ -26,10 +28,13 @@ def table_rows(summaries: Mapping[str, Summary]) -> Iterator[list[str]]:
     for method, overall in summaries.items():
         for condition, each in [*overall.conditions.items(), ("all", overall)]:
             named = [f"{100 * rate.identified:.1f}" for rate in each.open_set] or [""] * len(OPEN_SET_FARS)
+            decided = astuple(each.service) if each.service else (None,) * 3
             yield [
                 *(method, condition, str(each.probes), f"{100 * each.rank1:.1f}"),
                 "–".join(f"{100 * end:.0f}" for end in each.rank1_interval),
-                *(f"{100 * each.rank5:.1f}", f"{100 * each.eer:.1f}", *named, f"{100 * each.failed_to_acquire:.1f}"),
+                *(f"{100 * each.rank5:.1f}", f"{100 * each.eer:.1f}"),
+                *("" if rate is None else f"{100 * rate:.1f}" for rate in decided),
+                *(*named, f"{100 * each.failed_to_acquire:.1f}"),
                 "" if each.ms_per_probe is None else f"{each.ms_per_probe:.2f}",
             ]
 

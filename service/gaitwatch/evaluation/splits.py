@@ -17,6 +17,7 @@ ALL = "all"
 class Split:
     enrol: Sequence[Recording]
     probes: Mapping[str, Sequence[Recording]]  # by condition
+    sources: bool = False  # whether the enrolment and each condition have a camera of their own
 
     @property
     def recordings(self) -> list[Recording]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
 
@@ -31,6 +32,15 @@ class OpenSetRate:
 
 
 @dataclass(frozen=True)
+class Decided:
+    """At the service's own thresholds for a false-accept rate of 1%."""
+
+    named: float
+    verified: float
+    strangers_matched: float | None  # against half of the subjects; None if there are too few to halve
+
+
+@dataclass(frozen=True)
 class Summary:
     probes: int
     rank1: float
@@ -40,6 +50,7 @@ class Summary:
     rank5_interval: tuple[float, float]
     failed_to_acquire: float
     ms_per_probe: float | None
+    service: Decided | None  # None for a method that has no thresholds
     open_set: list[OpenSetRate]
     cumulative_match: list[float]
     errors: ErrorCurve
@@ -56,6 +67,7 @@ def summarise(trials: Trials) -> Summary:
 
 def _summary(trials: Trials, wanted: Callable[[str], bool], conditions: dict[str, Summary]) -> Summary:
     closed = [trial for trial in trials.closed if wanted(trial.condition)]
+    halved = [trial for trial in trials.halved if wanted(trial.condition)]
     own = [trial for trial in closed if trial.enrolled]
     ranks, subjects = np.array([trial.rank for trial in own]), np.array([trial.subject for trial in own])
     genuine, impostor = (
@@ -78,10 +90,22 @@ def _summary(trials: Trials, wanted: Callable[[str], bool], conditions: dict[str
         rank5_interval=metrics.interval_over_subjects(ranks <= 5, subjects),
         failed_to_acquire=1 - len(seconds) / len(own),
         ms_per_probe=1000 * float(np.mean(seconds)) if seconds else None,
-        open_set=_open_set([trial for trial in trials.halved if wanted(trial.condition)]),
+        service=_decided(own, halved),
+        open_set=_open_set(halved),
         cumulative_match=metrics.cumulative_match(ranks, depth).tolist(),
         errors=ErrorCurve(thresholds[shown].tolist(), far[shown].tolist(), frr[shown].tolist()),
         conditions=conditions,
+    )
+
+
+def _decided(own: Sequence[Trial], halved: Sequence[Trial]) -> Decided | None:
+    if all(trial.matched is None for trial in own):
+        return None
+    strangers = [trial.matched for trial in halved if not trial.enrolled and trial.matched is not None]
+    return Decided(
+        named=fmean(bool(trial.matched) and trial.rank == 1 for trial in own),
+        verified=fmean(bool(trial.verified) for trial in own),
+        strangers_matched=fmean(strangers) if strangers else None,
     )
 
 

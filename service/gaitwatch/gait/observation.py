@@ -38,6 +38,7 @@ class Observation:
     final: bool = True
     outlines: Outlines | None = None
     preview: bytes = b""  # of final walks
+    colours: tuple[float, ...] = ()  # with the outlines, and never stored with an enrolment
 
     @classmethod
     def of(cls, walk: Walk, keep_outlines: bool = False) -> Self:
@@ -48,7 +49,9 @@ class Observation:
         picks = np.linspace(0, len(silhouettes) - 1, FEW_BOXES)
         boxes = [(silhouettes[round(pick)].time_s, silhouettes[round(pick)].box) for pick in picks]
         facts = (walk.track, walk.start_s, walk.end_s, boxes, walk.cycle_s, walk.quality, Signature.of(walk))
-        return cls(*facts, walk.final, outlines, preview(walk) if walk.final else b"")
+        return cls(
+            *facts, walk.final, outlines, preview(walk) if walk.final else b"", walk.colours if keep_outlines else ()
+        )
 
     def seconds_beside(self, other: "Observation | Skipped") -> float:
         """How long another track was in view at the same time, which makes it another person."""

@@ -1,7 +1,8 @@
 """The one way from frames to walks, for clips and cameras alike."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import count
 
 from gaitwatch.gait.finder import WalkFinder
@@ -29,6 +30,7 @@ class Pipeline:
         self._zones, self._provisional = zones, provisional
         self._numbers = count(1)
         self._finders: dict[int, WalkFinder] = {}
+        self._colours: dict[int, tuple[float, ...]] = {}
         self._time_s = -1.0
         self.people = 0  # tracks that lasted
         self.tracked_s = -math.inf  # when anyone was last followed
@@ -53,6 +55,9 @@ class Pipeline:
         if self.tracker is None or self.tracker.size != frame.size:
             self.tracker = Tracker(self._scene(frame), frame.size, self._numbers, self._zones)
         self.outlines = self.tracker.step(frame)
+        for each in self.tracker.tracks:
+            if each.colours is not None and each.number in self.outlines:
+                self._colours[each.number] = tuple(each.colours.tolist())
         if any(self.outlines.values()):
             self.tracked_s = frame.time_s
         results += self._close(self._finders.keys() - self.outlines.keys())
@@ -60,7 +65,7 @@ class Pipeline:
             if track not in self._finders:
                 filmed = not self.tracker.scene.presegmented
                 self._finders[track] = WalkFinder(track, frame.size, filmed, self._provisional)
-            results += self._finders[track].add(frame.time_s, silhouette)
+            results += self._coloured(self._finders[track].add(frame.time_s, silhouette))
         return results
 
     def outlines_in(self, frame: Frame) -> dict[int, Silhouette | None]:
@@ -86,8 +91,13 @@ class Pipeline:
     def _close(self, tracks: set[int]) -> Iterator[Walk | Skipped]:
         for track in sorted(tracks):
             finder = self._finders.pop(track)
-            yield from finder.close()
+            yield from self._coloured(finder.close())
+            self._colours.pop(track, None)
             self.people += finder.has_reported
+
+    def _coloured(self, results: Iterable[Walk | Skipped]) -> Iterator[Walk | Skipped]:
+        for each in results:
+            yield replace(each, colours=self._colours.get(each.track, ())) if isinstance(each, Walk) else each
 
     def _scene(self, frame: Frame) -> Scene:
         if len(frame.planes) == 1:

@@ -1,26 +1,16 @@
 """A walk as the population model sees it: what stays the same about a person from day to day."""
 
-import hashlib
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from gaitwatch.arrays import Floats
 from gaitwatch.gait.harmonics import CHANNELS, AlignedCycle
+from gaitwatch.gait.population import population_model
 from gaitwatch.gait.views import View
 from gaitwatch.gait.walk import Walk
-from gaitwatch.weights import FOLDER, network
-
-# Raise this when code changes what the same outlines give; stored signatures are then recomputed.
-RECIPE = 1
-OBLIQUE_FROM_DEG, FRONTAL_FROM_DEG = 25, 68
-
-
-@cache
-def model_version() -> str:
-    return f"{RECIPE}-{hashlib.sha256((FOLDER / 'population.onnx').read_bytes()).hexdigest()[:16]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +22,10 @@ class Signature:
         cycles = [AlignedCycle.of(cycle) for cycle in walk.cycles]
         images = np.array([cycle.harmonics() for cycle in cycles])
         timing = np.array([(cycle.period_s, cycle.stride_across) for cycle in cycles])
-        rows = population_model(images, timing)
+        rows = population_model().embed(images, timing)
         if not walk.cycles[0].sideways:
             # Which way a frontal walker faces is chance, so both count.
-            rows = (rows + population_model(images[..., ::-1], timing)) / 2
+            rows = (rows + population_model().embed(images[..., ::-1], timing)) / 2
         return cls(rows)
 
     @classmethod
@@ -43,7 +33,7 @@ class Signature:
         """From a finished energy image, which has no motion or timing."""
         images = np.zeros((1, CHANNELS, *image.shape))
         images[0, 0] = image
-        return cls(population_model(images, np.zeros((1, 2))))
+        return cls(population_model().embed(images, np.zeros((1, 2))))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -67,13 +57,4 @@ class Signature:
 
     @cached_property
     def view(self) -> View:
-        view_deg = self.view_deg
-        return (
-            View.SIDE if view_deg < OBLIQUE_FROM_DEG else View.OBLIQUE if view_deg < FRONTAL_FROM_DEG else View.FRONTAL
-        )
-
-
-def population_model(images: Floats, timing: Floats) -> Floats:
-    """Rows of a signature, from cycles' harmonic images and their period and stride."""
-    inputs = {"images": np.ascontiguousarray(images, np.float32), "timing": timing.astype(np.float32)}
-    return np.asarray(network("population").run(None, inputs)[0])
+        return View.at(self.view_deg)

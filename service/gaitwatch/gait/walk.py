@@ -24,6 +24,7 @@ class Walk:
     cycles: Sequence[Cycle]
     frame_size: tuple[int, int]
     final: bool = True
+    colours: tuple[float, ...] = ()  # of the clothes: they may tell two tracks apart, and never name anyone
 
     @property
     def silhouettes(self) -> list[Silhouette]:

@@ -1,98 +1,131 @@
-"""From a false-accept rate to a threshold."""
+"""From a similarity to a score, and from a score to the chance that a stranger reaches it.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+A score is a similarity in standard deviations of strangers' similarities under the same condition. The shape of
+their distribution comes with the model. Its width is measured: at the site, at the source, and on the walk itself.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
-from gaitwatch.arrays import Floats
-from gaitwatch.gait.signature import Signature
-from gaitwatch.gait.views import View
-from gaitwatch.recognition.decision import Basis
-from gaitwatch.recognition.templates import Templates, walk_vector
+from gaitwatch.arrays import Floats, Labels
+from gaitwatch.gait.population import Statistics, knot_weights
+from gaitwatch.recognition.centres import ViewSums
+from gaitwatch.recognition.templates import code
 
-TAIL_SHARE = 0.1
-MAX_PEOPLE, MAX_WALKS = 400, 4  # a sample this large pins the tail down, and bounds the cost
-SHIPPED_ONLY_PEOPLE = 5
-SHIPPED_WORTH_PEOPLE = 7  # with this many more, site and shipped tails count alike; evidence grows with pairs
-MARGIN = 0.5  # tail scales, over the square root of the number of people
+
+class Relation(IntEnum):
+    """Of a walk's source to a template's."""
+
+    SAME = 0
+    OTHER = 1
+    UNKNOWN = 2  # one of them has none
+
+    @staticmethod
+    def of(source: str | None, template_sources: Floats) -> Floats:
+        if source is None:
+            return np.full(len(template_sources), Relation.UNKNOWN)
+        named = np.where(template_sources == code(source), Relation.SAME, Relation.OTHER)
+        return np.where(template_sources == code(None), Relation.UNKNOWN, named)
+
+
+# By relation: the spread that real footage adds to rendered people's.
+REAL_SPREAD = np.array([0.095, 0.07, 0.095])
+# By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
+MARGIN, LEAST_WIDTH = np.array([1.07, 1.1, 1.07]), np.array([0.12, 0.04, 0.12])
+DEFAULT_WORTH_SCORES = 15
+LEAST_PEOPLE = 4
+OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
+OWN_SPREADS = 2.8
+# The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
+USUAL_SPREAD, SKEW_POWER = 0.085, 0.35
 MEASURED_EXCEEDANCES = 10
 
 
-class Tail(NamedTuple):
-    """Impostor scores pass `start` with the chance TAIL_SHARE, and fall off exponentially from there."""
+@dataclass(frozen=True, eq=False)
+class Spreads:
+    """Sums of squares of impostor similarities, and their degrees of freedom: by view, then for each relation."""
 
-    start: float
-    scale: float
+    sums: ViewSums
+
+    def plus(self, measured: Floats, view_deg: float, kept: float = 1.0) -> Self:
+        return type(self)(self.sums.plus(measured.ravel(), view_deg, kept=kept))
+
+    def at(self, view_deg: float) -> Floats:
+        """(2, relations)."""
+        return self.sums.at(view_deg)[0].reshape(2, len(Relation))
+
+
+NO_SPREADS = Spreads(ViewSums.empty(2 * len(Relation)))
+
+
+def default_spreads(statistics: Statistics, view_deg: float) -> Floats:
+    return np.asarray(np.hypot(knot_weights(view_deg) @ statistics.impostor_spreads, REAL_SPREAD))
+
+
+def measure(similarities: Floats, owners: Labels, relations: Labels, defaults: Floats) -> Floats:
+    """(2, relations): one walk's sums of squares, and their degrees of freedom. Nobody need know whose walk it is."""
+    groups = (relations == relation for relation in Relation)
+    sums = [_squares(similarities[each], owners[each], usual) for each, usual in zip(groups, defaults, strict=True)]
+    return np.transpose(sums)
+
+
+def _squares(similarities: Floats, owners: Labels, default: float) -> tuple[float, float]:
+    """The likeliest person is left out, since it may be the walker; so is anyone else who is far too alike."""
+    if len(similarities) < LEAST_PEOPLE:
+        return 0.0, 0.0
+    likeliest = owners == owners[similarities.argmax()]
+    people = len(owners) / np.count_nonzero(likeliest)
+    if people < LEAST_PEOPLE:
+        return 0.0, 0.0
+    rest = similarities[~likeliest]
+    middle = np.median(rest)
+    rest = rest[rest < middle + OUTLIER_SPREADS * default]
+    squares = len(rest) * float(rest.var())
+    if similarities.max() - middle < OWN_SPREADS * default:  # probably a stranger's highest, which should have counted
+        squares /= 1 - (2 * np.log(people) - 1.2) / people  # about the variance that normal values keep without it
+    return squares, len(rest)
+
+
+def widths(measured: Floats, defaults: Floats) -> Floats:
+    """By relation: the unit of a score. `measured` holds the sums of squares, then their degrees of freedom."""
+    squares, freedom = measured
+    spreads = np.sqrt((squares + DEFAULT_WORTH_SCORES * defaults**2) / (freedom + DEFAULT_WORTH_SCORES))
+    return np.asarray(np.maximum(MARGIN * spreads * (spreads / USUAL_SPREAD) ** SKEW_POWER, LEAST_WIDTH))
+
+
+@dataclass(frozen=True, eq=False)
+class Tail:
+    """The chance that one comparison of a stranger reaches a score. It falls exponentially beyond the table."""
+
+    scores: Floats
+    log_chances: Floats
 
     @classmethod
-    def fit(cls, scores: Floats) -> Self:
-        start = float(np.quantile(scores, 1 - TAIL_SHARE))
-        return cls(start, float(np.mean(scores[scores >= start])) - start)
+    def of(cls, statistics: Statistics) -> Self:
+        scores, logs = statistics.impostor_scores.astype(float), np.log(statistics.impostor_chances.astype(float))
+        far_off = 1000  # times the table's last step
+        return cls(*(np.append(each, each[-1] + far_off * (each[-1] - each[-2])) for each in (scores, logs)))
 
-    def threshold(self, chance: float) -> float:
-        return self.start + self.scale * float(np.log(TAIL_SHARE / chance))
+    def threshold(self, chance: float | Floats) -> Floats:
+        return np.asarray(np.interp(-np.log(np.maximum(chance, 1e-300)), -self.log_chances, self.scores))
 
-
-# From real strangers against a gallery of one, with a margin: benchmarks/strangers.py prints these.
-SHIPPED = {View.SIDE: Tail(0.214, 0.07), View.OBLIQUE: Tail(0.283, 0.07), View.FRONTAL: Tail(0.35, 0.103)}
-
-
-class Threshold(NamedTuple):
-    score: float
-    basis: Basis
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """The site's impostor scores for walks of one view."""
-
-    people: int
-    scores: Floats  # highest first
-    tail: Tail
-
-
-@dataclass(frozen=True)
-class Calibration:
-    people: int
-    evidence: Mapping[View, Evidence]
-    shipped: Mapping[View, Tail] = field(default_factory=SHIPPED.copy)
-
-    @classmethod
-    def fit(cls, people: Sequence[Sequence[Signature]]) -> Self:
-        evidence = {}
-        for view in View:
-            seen = [own for walks in people if (own := [walk for walk in walks if walk.view is view])]
-            sample = {str(number): walks for number, walks in enumerate(seen[:: len(seen) // MAX_PEOPLE + 1])}
-            if len(sample) > SHIPPED_ONLY_PEOPLE:
-                scores = np.sort(impostor_scores(sample))[::-1]
-                evidence[view] = Evidence(len(sample), scores, Tail.fit(scores))
-        return cls(len(people), evidence)
+    def chance(self, score: float | Floats) -> Floats:
+        return np.asarray(np.exp(np.interp(score, self.scores, self.log_chances)))
 
     @property
-    def lowest_far(self) -> float:
-        """1% up to 6 people, then falling with the number of pairs: 0.1% at 20, and 0.001% from 200."""
-        return float(f"{np.clip(0.4 / max(self.people, 1) ** 2, 1e-5, 0.01):.2g}")
-
-    def threshold(self, chance: float, view: View) -> Threshold:
-        """The score that one impostor comparison reaches with at most this chance."""
-        shipped, own = self.shipped[view].threshold(chance), self.evidence.get(view)
-        if own is None:
-            return Threshold(shipped, Basis.EXTRAPOLATED)
-        site_people = own.people - SHIPPED_ONLY_PEOPLE
-        trust = site_people**2 / (site_people**2 + SHIPPED_WORTH_PEOPLE**2)
-        site = own.tail.threshold(chance) + MARGIN * own.tail.scale / own.people**0.5
-        allowed = int(chance * len(own.scores))
-        measured = allowed >= MEASURED_EXCEEDANCES
-        score = max(trust * site + (1 - trust) * shipped, float(own.scores[allowed]))
-        return Threshold(score, Basis.MEASURED if measured else Basis.EXTRAPOLATED)
+    def scale(self) -> float:
+        """By how much a score must rise for its chance to fall by a factor of e."""
+        return float(-np.diff(self.scores)[-1] / np.diff(self.log_chances)[-1])
 
 
-def impostor_scores(people: Mapping[str, Sequence[Signature]]) -> Floats:
-    """Each person's walks against a gallery made without them."""
-    everyone, scores = Templates.of(people), []
-    for person, walks in people.items():
-        others = everyone.without(person)
-        scores += [others.scores(walk_vector([walk])) for walk in walks[-MAX_WALKS:]]
-    return np.concatenate(scores)
+def in_any(chance: float | Floats, tries: float | Floats) -> Floats:
+    """Of at least one success."""
+    return np.asarray(-np.expm1(tries * np.log1p(-chance)))
+
+
+def lowest_far(people: int) -> float:
+    """1% up to 6 people, then falling with the number of pairs: 0.1% at 20, and 0.001% from 200."""
+    return float(f"{np.clip(0.4 / max(people, 1) ** 2, 1e-5, 0.01):.2g}")

@@ -1,56 +1,102 @@
 """What each false-accept rate costs a site, from its own enrolled walks."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gaitwatch.gait.views import View
-from gaitwatch.recognition.calibration import MAX_WALKS
-from gaitwatch.recognition.decision import OperatingPoint
+from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any
+from gaitwatch.recognition.decision import Basis, OperatingPoint
+from gaitwatch.recognition.occasions import Occasion, Sample
 from gaitwatch.recognition.recogniser import DIGITS, FINAL_SHARE, Recogniser
-from gaitwatch.recognition.templates import Templates
+from gaitwatch.recognition.scoring import Scorer, spread_out
+from gaitwatch.recognition.space import Space
 
 FARS = (0.1, 0.03, 0.01, 0.003, 0.001, 0.0001, 0.00001)
 CONFUSABLE_CHANCE = 0.01
 MAX_PAIRS = 20
-SAMPLED_SUBJECTS = 300
+SAMPLED_SUBJECTS, SAMPLED_WALKS = 200, 8
 ROWS_AT_ONCE = 1000
 
+Task = Literal["verify", "identify"]
 
-def operating_points(recogniser: Recogniser) -> list[OperatingPoint]:
-    points = []
-    keys = list(recogniser.subjects)
-    sample = {key: recogniser.subjects[key] for key in keys[:: len(keys) // SAMPLED_SUBJECTS + 1]}
-    sampled = replace(recogniser, templates=Templates.of(sample)) if len(sample) < len(keys) else recogniser
-    for view in View:
-        seen = [(key, walk) for key, walks in sample.items() for walk in walks[-MAX_WALKS:] if walk.view is view]
-        if not seen:
-            continue
-        scores = (sampled.own_score(key, walk, sample[key]) for key, walk in seen)
-        genuine = np.array([score for score in scores if score is not None])
-        comparisons = np.count_nonzero(recogniser.templates.enrolled & recogniser.templates.comparable(seen[0][1]))
-        tasks: dict[Literal["verify", "identify"], float] = {"verify": 1.0, "identify": FINAL_SHARE / int(comparisons)}
-        for task, share in tasks.items():
-            for far in (far for far in FARS if far >= recogniser.calibration.lowest_far):
-                threshold, basis = recogniser.calibration.threshold(far * share, view)
-                misses = float(np.mean(genuine < threshold)) if len(genuine) else None
-                points.append(OperatingPoint(task, view, far, round(threshold, DIGITS), basis, misses))
-    return points
+
+class OwnScores(NamedTuple):
+    """One enrolled walk against its subject's others. None where there are none to compare with."""
+
+    source: str | None
+    view: View
+    same_day: float | None  # against the rest of its occasion
+    other_day: float | None  # against the occasions of other days or named sources
+
+
+def own_scores(recogniser: Recogniser) -> list[OwnScores]:
+    """Each half of the subjects is scored in a space that only the other half has taught."""
+    people, scorer = list(spread_out(recogniser.subjects, SAMPLED_SUBJECTS).values()), recogniser.scorer
+    found: list[OwnScores] = []
+    for half, teachers in ((people[::2], people[1::2]), (people[1::2], people[::2])):
+        if half:
+            held_out = replace(scorer, space=Space.fit(teachers, scorer.centres, scorer.statistics))
+            found += (scores for own in half for scores in _left_out(held_out, own))
+    return found
+
+
+def comparison_chance(recogniser: Recogniser, task: Task, far: float) -> float:
+    """What `far` leaves for each subject."""
+    return far if task == "verify" else float(in_any(far * FINAL_SHARE, 1 / max(len(recogniser.subjects), 1)))
+
+
+def miss_rate(recogniser: Recogniser, scores: Sequence[float], task: Task, far: float) -> float | None:
+    threshold = recogniser.scorer.tail.threshold(comparison_chance(recogniser, task, far))
+    return float(np.mean(np.array(scores) < threshold)) if scores else None
+
+
+def operating_points(recogniser: Recogniser, own: Sequence[OwnScores]) -> Iterator[OperatingPoint]:
+    tasks: tuple[Task, ...] = ("verify", "identify")
+    for view in (view for view in View if any(each.view is view for each in own)):
+        scores = [each.same_day for each in own if each.view is view and each.same_day is not None]
+        impostors = sum(spreads.at(view.usual_deg)[1].sum() for spreads in recogniser.scorer.spreads.values())
+        for task in tasks:
+            for far in (far for far in FARS if far >= recogniser.lowest_far):
+                chance = comparison_chance(recogniser, task, far)
+                threshold = round(float(recogniser.scorer.tail.threshold(chance)), DIGITS)
+                basis = Basis.MEASURED if chance * impostors >= MEASURED_EXCEEDANCES else Basis.EXTRAPOLATED
+                misses = miss_rate(recogniser, scores, task, far)
+                yield OperatingPoint(task, view, far, threshold, basis, misses, len(scores))
 
 
 def confusable_pairs(recogniser: Recogniser) -> list[tuple[str, str, float]]:
     """Of the most alike subjects, those who would pass as each other in a verification at 1%."""
-    templates, nearest = recogniser.templates, []
-    for start in range(0, len(templates), ROWS_AT_ONCE):
-        cosines = np.triu(templates.vectors[start : start + ROWS_AT_ONCE] @ templates.vectors[start:].T, 1)
-        nearest += [(cosines[row, column], start + row, start + column) for row, column in enumerate(cosines.argmax(1))]
+    scorer, rows = recogniser.scorer, np.flatnonzero(recogniser.scorer.templates.enrolled)
+    vectors = np.concatenate(scorer.templates.blocks)[rows]
+    owners, codes = scorer.templates.owners[rows], scorer.templates.rows["owner"][rows]
+    nearest: list[tuple[float, str, str]] = []
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = slice(start, start + ROWS_AT_ONCE)
+        cosines = np.where(codes[some, None] == codes[start:], -1, vectors[some] @ vectors[start:].T)
+        nearest += zip(cosines.max(axis=1), owners[some], owners[start:][cosines.argmax(axis=1)], strict=True)
+    likeliest = dict.fromkeys(tuple(sorted(pair)) for _, *pair in sorted(nearest, reverse=True) if pair[0] != pair[1])
     pairs = []
-    for _, one, other in sorted(nearest, reverse=True)[: 3 * MAX_PAIRS]:
-        first, second = templates.owners[[one, other]]
-        if first != second and templates.enrolled[[one, other]].all():
-            rest = templates.without(first)
-            score = float(rest.scores(templates.vectors[one])[rest.owners == second].max())
-            if score >= recogniser.calibration.threshold(CONFUSABLE_CHANCE, list(View)[templates.views[one]]).score:
-                pairs.append((first, second, round(score, DIGITS)))
+    for first, second in list(likeliest)[: 3 * MAX_PAIRS]:
+        walks = (Sample(each.mean[None], each.view_deg) for each in recogniser.subjects[first])
+        sources = (each.source for each in recogniser.subjects[first])
+        score = max(
+            scorer.likeness(*walk, recogniser.subjects[second]) or 0 for walk in zip(walks, sources, strict=True)
+        )
+        if score >= scorer.tail.threshold(CONFUSABLE_CHANCE):
+            pairs.append((first, second, round(score, DIGITS)))
     return sorted(pairs, key=lambda pair: -pair[2])[:MAX_PAIRS]
+
+
+def _left_out(scorer: Scorer, occasions: Sequence[Occasion]) -> Iterator[OwnScores]:
+    places = [(occasion, index) for occasion in occasions for index in range(len(occasion.samples))]
+    for occasion, index in places[:: (len(places) - 1) // SAMPLED_WALKS + 1]:
+        sample, source = occasion.samples[index], occasion.source
+        that_day = [each for each in occasions if each is not occasion and each.shares_day_with(occasion)]
+        if len(occasion.samples) > 1:
+            that_day.append(occasion.without(index))
+        other_days = [each for each in occasions if not each.shares_day_with(occasion)]
+        scores = (scorer.likeness(sample, source, some) if some else None for some in (that_day, other_days))
+        yield OwnScores(source, View.at(sample.view_deg), *scores)

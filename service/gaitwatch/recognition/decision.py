@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from gaitwatch.gait.views import View
 
@@ -26,6 +26,8 @@ class Doubt(StrEnum):
     BELOW_THRESHOLD = "below_threshold"
     FAR_TOO_LOW = "far_not_supported"
     OTHER_VIEW = "view_not_enrolled"
+    ODD_FOOTAGE = "unfamiliar_footage"
+    NO_WALK = "no_walk"
     NAME_TAKEN = "subject_seen_elsewhere"
 
 
@@ -34,8 +36,19 @@ ADVICE = {
     Doubt.BELOW_THRESHOLD: "No subject is alike enough at this false-accept rate.",
     Doubt.FAR_TOO_LOW: "The lowest supported false-accept rate is {lowest_far:g}. Ask for that, or add more people.",
     Doubt.OTHER_VIEW: "The walk was seen from an angle unlike the enrolled ones. Enrol walks from this angle.",
+    Doubt.ODD_FOOTAGE: (
+        "The outlines are unlike any that the thresholds hold for: squeezed, stretched, tilted or badly cut out. "
+        "Correct the picture, or enrol five or more people from such footage."
+    ),
+    Doubt.NO_WALK: "No usable walk was found. `skipped` says why.",
     Doubt.NAME_TAKEN: "Another person in view at the same time matched this subject.",
 }
+
+
+class Lead(NamedTuple):
+    subject: str
+    score: float
+    stranger_chance: float  # the lowest false-accept rate at which this score matches; 1 if none does
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,8 @@ class Decision:
     lowest_far: float
     threshold: float | None = None
     basis: Basis = Basis.EXTRAPOLATED
-    candidates: Sequence[tuple[str, float]] = ()  # the vote's winner, then the others by score
+    candidates: Sequence[Lead] = ()  # the vote's winner, then the others by score
+    walks: int = 1  # whose evidence was added up
 
     @property
     def verdict(self) -> Verdict:
@@ -55,11 +69,15 @@ class Decision:
 
     @property
     def subject(self) -> str | None:
-        return self.candidates[0][0] if self.doubt is None else None
+        return self.candidates[0].subject if self.doubt is None else None
 
     @property
     def score(self) -> float | None:
-        return self.candidates[0][1] if self.candidates else None
+        return self.candidates[0].score if self.candidates else None
+
+    @property
+    def stranger_chance(self) -> float | None:
+        return self.candidates[0].stranger_chance if self.candidates else None
 
     @property
     def advice(self) -> str | None:
@@ -78,3 +96,4 @@ class OperatingPoint:
     threshold: float
     basis: Basis
     misses: float | None  # None until a subject has two walks of this view
+    walks: int  # behind `misses`

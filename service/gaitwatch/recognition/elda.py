@@ -54,6 +54,9 @@ class ELDA(Projection):
         X, classes = self._training_set(X, y)
         self.mean_ = X.mean(axis=0)
         basis = span(X - self.mean_)  # no direction outside it tells samples apart
+        if not len(basis):  # all the samples are the same
+            self.components_ = np.eye(1, X.shape[1])
+            return self
         samples, priors = (X - self.mean_) @ basis.T, np.bincount(classes) / len(classes)
 
         within = within_scatter(samples, classes) / priors[classes].sum()
@@ -61,7 +64,7 @@ class ELDA(Projection):
         within = (1 - self.shrinkage) * within + self.shrinkage * (spread if spread > 1e-20 else 1) * np.eye(len(basis))
         between = self._between_scatter(class_means(samples, classes), priors)
         count = min(self.n_components, len(priors) - 1)
-        self.components_ = leading_directions(between, within, count) @ basis if len(basis) else np.eye(1, X.shape[1])
+        self.components_ = leading_directions(between, within, count) @ basis
         return self
 
 

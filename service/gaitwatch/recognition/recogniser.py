@@ -1,106 +1,125 @@
-"""From a walk's signature to a decision. A recogniser never changes, so it can be swapped while in use."""
+"""From walks to a decision. A recogniser never changes, so it can be swapped while in use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from gaitwatch.arrays import Flags
+from gaitwatch.gait.population import Statistics, population_model
 from gaitwatch.gait.signature import Signature
-from gaitwatch.gait.views import View
-from gaitwatch.recognition.calibration import Calibration
-from gaitwatch.recognition.decision import Decision, Doubt
-from gaitwatch.recognition.templates import Templates, walk_vector
+from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any, lowest_far
+from gaitwatch.recognition.decision import Basis, Decision, Doubt, Lead
+from gaitwatch.recognition.occasions import Occasion, Sample
+from gaitwatch.recognition.scoring import People, Scored, Scorer
+from gaitwatch.recognition.space import unit
+from gaitwatch.recognition.traffic import Traffic
 from gaitwatch.recognition.vote import ProjectionName, Vote
 
-MIN_VOTING_SUBJECTS = 3
-SHORTLIST = 64
 # A live walk is scored after each cycle too. Those tries share what its final decision leaves of the FAR.
 FINAL_SHARE, PROVISIONAL_SHARE = 0.9, 0.1 / 15
-CLASH_CHANCE = 0.3  # a walk that is no more like its subject than this share of strangers are
+FINALISTS, CLOSE_SCORES = 6, 0.5  # those within this of the best score go to the vote
 DIGITS = 4
 
-Subjects = Mapping[str, Sequence[Signature]]
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recogniser:
-    subjects: Subjects
-    templates: Templates
+    subjects: People
+    others: People  # who are never named, and only inform the thresholds
+    scorer: Scorer
     vote: Vote | None
-    calibration: Calibration
 
     @classmethod
     def fit(
-        cls, subjects: Subjects, others: Sequence[Sequence[Signature]], projection: ProjectionName = "elda"
+        cls,
+        subjects: People,
+        others: People | None = None,
+        projection: ProjectionName = "elda",
+        statistics: Statistics | None = None,
     ) -> Self:
-        """`others` are people who are not enrolled, and only inform the thresholds."""
-        vote = Vote.fit(subjects, projection) if len(subjects) >= MIN_VOTING_SUBJECTS else None
-        crowd = Templates.of({f"crowd {number}": walks for number, walks in enumerate(others)}, enrolled=False)
-        return cls(subjects, Templates.of(subjects) + crowd, vote, Calibration.fit([*subjects.values(), *others]))
+        scorer = Scorer.fit(subjects, others or {}, statistics or population_model().statistics)
+        return cls(subjects, others or {}, scorer, Vote.fit(subjects, scorer.centres, scorer.space, projection))
 
-    def with_subject(self, key: str, walks: Sequence[Signature]) -> Self:
-        """Counts the subject at once, under the projection and calibration of the last fit."""
-        return self._changed(
-            key, {**self.subjects, key: walks}, self.templates.without(key) + Templates.of({key: walks})
-        )
+    @classmethod
+    def unfitted(cls, subjects: People, others: People) -> Self:
+        """By scores alone."""
+        return cls(subjects, others, Scorer.unfitted(subjects, others, population_model().statistics), None)
+
+    @property
+    def people(self) -> int:
+        return len(self.subjects) + len(self.others)
+
+    @property
+    def lowest_far(self) -> float:
+        return lowest_far(self.people)
+
+    def with_person(self, key: str, occasions: Sequence[Occasion], enrolled: bool = True) -> Self:
+        """Counts them at once, under the projection and calibration of the last fit."""
+        scorer = self.scorer.with_person(key, occasions, enrolled)
+        if not enrolled:
+            return replace(self, others={**self.others, key: occasions}, scorer=scorer)
+        subjects = {**self.subjects, key: occasions}
+        return replace(self, subjects=subjects, scorer=scorer, vote=self.vote and self.vote.changed(key, subjects))
 
     def without(self, key: str) -> Self:
-        subjects = {other: own for other, own in self.subjects.items() if other != key}
-        return self._changed(key, subjects, self.templates.without(key))
+        subjects, others = dict(self.subjects), dict(self.others)
+        subjects.pop(key, None)
+        others.pop(key, None)
+        return type(self)(subjects, others, self.scorer.without(key), self.vote and self.vote.changed(key, subjects))
 
-    def identify(self, walk: Signature, far: float, top: int, provisional: bool = False) -> Decision:
-        """`far` is the chance that a stranger's walk matches anyone."""
-        return self._decide(walk, self.templates.enrolled, far, PROVISIONAL_SHARE if provisional else FINAL_SHARE, top)
+    def score(self, walk: Signature, source: str | None = None, traffic: Traffic | None = None) -> Scored:
+        """The result holds for this recogniser alone."""
+        return self.scorer.score(Sample.of(walk, self.scorer.statistics), source, traffic)
 
-    def verify(self, walk: Signature, key: str, far: float, tries: int = 1) -> Decision:
-        """`far` is the chance that any of a stranger's `tries` walks is accepted as this subject."""
-        return self._decide(walk, self.templates.owners == key, far, 1 / tries, top=1)
+    def identify(self, walks: Sequence[Scored], far: float, top: int, provisional: bool = False) -> Decision:
+        """`walks` are one person's, and `far` is the chance that a stranger's match anyone."""
+        share = PROVISIONAL_SHARE if provisional else FINAL_SHARE
+        return self.decide(walks, self.scorer.templates.enrolled, far, share, top)
 
-    def rank(self, walk: Signature, top: int) -> list[tuple[str, float]]:
-        """The vote's winner, then the others by score."""
-        return self._rank(walk, self.templates.enrolled, top)
+    def verify(self, walks: Sequence[Scored], key: str, far: float, tries: int = 1) -> Decision:
+        """`far` is the chance that any of a stranger's `tries` such calls is accepted as this subject."""
+        return self.decide(walks, self.scorer.templates.of_person(key), far, 1 / tries, top=1)
 
-    def own_score(self, key: str, walk: Signature, others: Sequence[Signature]) -> float | None:
-        """How one of a subject's walks scores against their `others` of its view, if they have any."""
-        alike = Templates.of({key: [other for other in others if other.view is walk.view and other is not walk]})
-        return float((self.templates.without(key) + alike).scores(walk_vector([walk]))[-1]) if len(alike) else None
-
-    def clashes(self, key: str, walk: Signature, others: Sequence[Signature]) -> bool:
-        score = self.own_score(key, walk, others)
-        return score is not None and score < self.calibration.threshold(CLASH_CHANCE, walk.view).score
-
-    def _decide(self, walk: Signature, among: Flags, far: float, share: float, top: int) -> Decision:
-        lowest_far = self.calibration.lowest_far
+    def decide(self, walks: Sequence[Scored], among: Flags, far: float, share: float, top: int) -> Decision:
+        """Each person `among` the templates gets an equal part of this `share` of the FAR."""
+        if not walks:
+            return Decision(Doubt.NO_WALK, far, self.lowest_far, walks=0)
         if not among.any():
-            return Decision(Doubt.EMPTY_GALLERY, far, lowest_far)
-        comparable = among & self.templates.comparable(walk)
-        comparisons = int(np.count_nonzero(comparable))
-        threshold, basis = self.calibration.threshold(far * share / max(comparisons, 1), walk.view)
-        threshold = round(threshold, DIGITS)
-        candidates = self._rank(walk, comparable if comparisons else among, top)
+            return Decision(Doubt.EMPTY_GALLERY, far, self.lowest_far)
+        familiar = [walk for walk in walks if walk.familiar]
+        walks = familiar or walks
+        comparable = among & np.any([walk.comparable for walk in walks], axis=0)
+        ranked, people = self._rank(walks, comparable if comparable.any() else among, top)
+        chance = float(in_any(far * share, 1 / people))
+        threshold = round(float(self.scorer.tail.threshold(chance)), DIGITS)
+        evidence = walks[-1].evidence[walks[-1].relations[among]].min()
+        basis = Basis.MEASURED if chance * evidence >= MEASURED_EXCEEDANCES else Basis.EXTRAPOLATED
+
+        is_calibrated = familiar and comparable.any()
+        chances = in_any(self.scorer.tail.chance(np.array(list(ranked.values()))), people) / share
+        chances = chances.clip(self.lowest_far, 1) if is_calibrated else np.ones(len(ranked))
+        leads = [
+            Lead(*each, float(f"{chance:.{DIGITS}g}")) for each, chance in zip(ranked.items(), chances, strict=True)
+        ]
         doubt = None
-        if far < lowest_far:
+        if far < self.lowest_far:
             doubt = Doubt.FAR_TOO_LOW
-        elif not comparisons:
+        elif not familiar:
+            doubt = Doubt.ODD_FOOTAGE
+        elif not comparable.any():
             doubt = Doubt.OTHER_VIEW
-        elif candidates[0][1] < threshold:
+        elif leads[0].score < threshold:
             doubt = Doubt.BELOW_THRESHOLD
-        return Decision(doubt, far, lowest_far, threshold, basis, candidates)
+        return Decision(doubt, far, self.lowest_far, threshold, basis, leads, len(walks))
 
-    def _rank(self, walk: Signature, among: Flags, top: int) -> list[tuple[str, float]]:
-        scores = np.where(among, self.templates.scores(walk_vector([walk])), -np.inf)
-        wanted = min(max(top, SHORTLIST) * len(View), int(np.count_nonzero(among)))
-        nearest = np.argpartition(-scores, wanted - 1)[:wanted]
-        nearest = nearest[np.argsort(-scores[nearest], kind="stable")]
-        best: dict[str, float] = {}
-        for subject, score in zip(self.templates.owners[nearest], scores[nearest].round(DIGITS).tolist(), strict=True):
-            best.setdefault(subject, score)
-        shortlist = list(best)[:SHORTLIST]
-        winner = self.vote.winner(walk, shortlist) if self.vote else shortlist[0]
-        return [(winner, best.pop(winner)), *best.items()][:top]
-
-    def _changed(self, key: str, subjects: Subjects, templates: Templates) -> Self:
-        vote = self.vote.changed(key, subjects) if self.vote else None
-        return replace(self, subjects=subjects, templates=templates, vote=vote)
+    def _rank(self, walks: Sequence[Scored], among: Flags, top: int) -> tuple[dict[str, float], int]:
+        """The vote's winner and then the others by score; and how many people stood."""
+        rows, scores = self.scorer.best_of_each(walks, among)
+        order = np.argsort(-scores, kind="stable")[: max(top, FINALISTS)]
+        ranked = dict(zip(self.scorer.templates.owners[rows[order]], scores[order].round(DIGITS).tolist(), strict=True))
+        winner, best = next(iter(ranked.items()))
+        finalists = [key for key, score in ranked.items() if score >= best - CLOSE_SCORES][:FINALISTS]
+        if self.vote and all(key in self.subjects for key in finalists):
+            winner = self.vote.winner(unit(np.sum([walk.point for walk in walks], axis=0)), finalists)
+        return dict([(winner, ranked.pop(winner)), *ranked.items()][:top]), len(rows)

@@ -1,102 +1,111 @@
-"""What a walk is scored against: each person's mean features, one template for each view they cover.
+"""What a walk is compared with: one vector for each occasion of each person, in the site's ELDA space."""
 
-A score says how much more a walk is like one template than like everyone else's. That takes out most of
-what a camera, a coat or an ordinary build adds to all comparisons alike.
-"""
-
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from gaitwatch.arrays import Flags, Floats, Labels
-from gaitwatch.gait.signature import Signature
-from gaitwatch.gait.views import View
+from gaitwatch.gait.population import Statistics
+from gaitwatch.recognition.centres import Centres
+from gaitwatch.recognition.occasions import Occasion
+from gaitwatch.recognition.space import Space
 
-VIEW_NUMBERS = {view: number for number, view in enumerate(View)}
 MAX_VIEW_GAP_DEG = 55.0
-CLOSEST = 1e-3  # keeps the score of identical footage finite
-# The usual cosine between two people, by view. It stands in for a crowd that a small gallery lacks.
-USUAL_VIEWS_DEG, USUAL_COSINES = (20, 45, 85), (0.40, 0.46, 0.72)
-USUAL_WORTH_PEOPLE = 3
+CLOSEST = 0.9999  # keeps the similarity of identical footage finite
+NO_SOURCE = ""
+
+COLUMNS = np.dtype(
+    [
+        ("owner", np.int64),
+        ("source", np.int64),
+        ("enrolled", bool),  # the others only serve calibration
+        ("present", bool),
+        ("view_deg", np.float32),
+        ("company", np.float32),  # the people behind its centre
+        ("estrangement", np.float32),
+    ],
+    align=True,
+)
 
 
-def walk_vector(walks: Sequence[Signature]) -> Floats:
-    """The mean over cycles and then walks, at unit length, so that averaging alone draws nobody closer."""
-    total = np.sum([walk.features.sum(axis=0) / walk.cycles for walk in walks], axis=0)
-    return np.asarray(total / np.linalg.norm(total))
+def code(name: str | None) -> int:
+    """Names are compared as numbers, which is many times quicker. It holds within one process."""
+    return hash(name or NO_SOURCE)
 
 
-def likeness(cosines: Floats) -> Floats:
-    """Minus the log of the distance between unit vectors."""
-    return np.asarray(-0.5 * np.log(np.maximum(2 - 2 * cosines, CLOSEST**2)))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Templates:
+    """A change adds a block or clears `present`, so that its cost does not grow with the gallery."""
+
+    blocks: tuple[Floats, ...]  # (templates, components), in the order of the rows
+    rows: Floats  # of COLUMNS
     owners: Labels
-    enrolled: Flags  # the others only serve as a crowd to compare with
-    vectors: Floats
-    views: Labels
-    views_deg: Floats
+    distortions: Floats  # of each one's offset from its centre
 
     @classmethod
-    def of(cls, people: Mapping[str, Sequence[Signature]], enrolled: bool = True) -> Self:
-        groups: dict[tuple[str, View], list[Signature]] = defaultdict(list)
-        for person, walks in people.items():
-            for walk in walks:
-                groups[person, walk.view].append(walk)
-        return cls(
-            np.array([person for person, _ in groups], object),
-            np.full(len(groups), enrolled),
-            np.array([walk_vector(walks) for walks in groups.values()], np.float32),
-            np.array([VIEW_NUMBERS[view] for _, view in groups], int),
-            np.array([sum(walk.view_deg for walk in walks) / len(walks) for walks in groups.values()]),
-        )
-
-    def __len__(self) -> int:
-        return len(self.owners)
+    def of(
+        cls,
+        people: Mapping[str, Sequence[Occasion]],
+        enrolled: bool,
+        centres: Centres,
+        space: Space,
+        statistics: Statistics,
+    ) -> Self:
+        owned = [(key, occasion) for key, own in people.items() for occasion in own]
+        offsets, middles = np.zeros((2, len(owned), len(space.components)), np.float32)
+        rows = np.zeros(len(owned), COLUMNS)
+        for index, (key, occasion) in enumerate(owned):
+            centre = centres.at(occasion.source, occasion.view_deg)
+            offsets[index], middles[index] = occasion.mean - centre.point, centre.point
+            rows[index] = (code(key), code(occasion.source), enrolled, True, occasion.view_deg, centre.people, 0)
+        owners = np.array([key for key, _ in owned], object)
+        vectors = space.project(offsets)
+        rows["estrangement"] = estrangement(vectors, space.project(middles))
+        return cls((vectors,), rows, owners, offsets @ statistics.distortions)
 
     def __add__(self, other: Self) -> Self:
-        if not len(self) or not len(other):
-            return self if len(self) else other
-        return type(self)(*map(np.concatenate, zip(self._columns(), other._columns(), strict=True)))
+        if not len(self.rows) or not len(other.rows):
+            return self if len(self.rows) else other
+        columns = ((self.rows, other.rows), (self.owners, other.owners), (self.distortions, other.distortions))
+        return type(self)(self.blocks + other.blocks, *map(np.concatenate, columns))
 
-    def without(self, person: str) -> Self:
-        kept = self.owners != person
-        return self if kept.all() else type(self)(*(column[kept] for column in self._columns()))
+    def without(self, key: str) -> Self:
+        rows = self.rows.copy()
+        rows["present"] &= ~self.of_person(key)
+        return replace(self, rows=rows)
 
-    def scores(self, vector: Floats) -> Floats:
-        cosines = self.vectors @ vector
-        crowd = np.bincount(self.views, cosines)[self.views] - cosines
-        return np.asarray(likeness(cosines) - likeness(self._crowd_mean(crowd)) - self._strangeness)
+    @property
+    def present(self) -> Flags:
+        return np.asarray(self.rows["present"])
 
-    def comparable(self, walk: Signature) -> Flags:
-        return np.asarray(np.abs(self.views_deg - walk.view_deg) <= MAX_VIEW_GAP_DEG)
+    @property
+    def enrolled(self) -> Flags:
+        return np.asarray(self.rows["enrolled"] & self.present)
 
-    @cached_property
-    def _strangeness(self) -> Floats:
-        """How much less like the crowd each template is than its members usually are.
+    def of_person(self, key: str) -> Flags:
+        return np.asarray((self.rows["owner"] == code(key)) & self.present)
 
-        A subject enrolled on another camera than the rest stands out, and so does every stranger on that
-        camera. Without this handicap the two would look alike.
-        """
-        totals = (self.views == np.arange(len(View))[:, None]).astype(np.float32) @ self.vectors
-        own = likeness(self._crowd_mean((self.vectors @ totals.T)[np.arange(len(self)), self.views] - 1))
-        usual = np.bincount(self.views, own)[self.views] / np.bincount(self.views)[self.views]
-        return np.asarray(np.maximum(usual - own, 0))
+    def comparable(self, view_deg: float) -> Flags:
+        return np.asarray((np.abs(self.rows["view_deg"] - view_deg) <= MAX_VIEW_GAP_DEG) & self.present)
 
-    @cached_property
-    def _crowd(self) -> tuple[Floats, Floats]:
-        usual = USUAL_WORTH_PEOPLE * np.interp(self.views_deg, USUAL_VIEWS_DEG, USUAL_COSINES)
-        return usual, np.bincount(self.views)[self.views] - 1 + USUAL_WORTH_PEOPLE
+    def vector(self, row: int) -> Floats:
+        for block in self.blocks:
+            if row < len(block):
+                return np.asarray(block[row])
+            row -= len(block)
+        raise IndexError(row)
 
-    def _crowd_mean(self, cosine_sums: Floats) -> Floats:
-        usual, people = self._crowd
-        return np.asarray((cosine_sums + usual) / people)
+    def similarities(self, point: Floats) -> Floats:
+        return similarity(np.concatenate([block @ point for block in self.blocks]))
 
-    def _columns(self) -> tuple[Floats, ...]:
-        return self.owners, self.enrolled, self.vectors, self.views, self.views_deg
+
+def estrangement(points: Floats, centres: Floats) -> Floats:
+    """How far a point leans back from its centre to the population's mean, as footage from another camera does."""
+    return np.asarray(-np.sum(points * centres, axis=-1))
+
+
+def similarity(cosines: Floats) -> Floats:
+    """Fisher's transform, under which a cosine's spread is the same at every level."""
+    return np.asarray(np.arctanh(np.clip(cosines, -CLOSEST, CLOSEST)))

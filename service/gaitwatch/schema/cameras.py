@@ -22,7 +22,9 @@ State = Literal["connecting", "online", "offline", "paused"]
 
 
 class Address(Form):
-    url: str = Field(max_length=2000, description="rtsp(s)://, http(s):// for MJPEG, or a file in the media folder.")
+    url: str = Field(
+        max_length=2000, description="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder."
+    )
     username: str | None = Field(None, max_length=100)
     password: str | None = Field(None, max_length=100, repr=False)
     transport: Transport = "tcp"

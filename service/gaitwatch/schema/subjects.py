@@ -7,10 +7,12 @@ from pydantic import BaseModel, Field
 
 from gaitwatch.gait.views import View
 from gaitwatch.schema.fields import Form, Name, SubjectId, Text
-from gaitwatch.schema.walks import PREVIEW, SkippedReport, WalkReport
+from gaitwatch.schema.walks import PREVIEW, SkippedInFile, WalkReport
 
 GOOD_WALKS = 4
 MAX_CAPTURED_WALKS = 20
+
+EnrolmentDoubt = Literal["matches_another_subject", "unlike_other_walks"]
 
 
 class SubjectReport(BaseModel):
@@ -19,6 +21,8 @@ class SubjectReport(BaseModel):
     created_at: datetime
     walk_count: int
     views: dict[View, int] = Field(description="How many walks show each view.")
+    sources: dict[str, int] = Field(description="How many walks come from each named source.")
+    doubtful_walks: int = Field(description="Walks that were enrolled with a warning.")
     advice: str | None = Field(description="What to record next.")
 
 
@@ -34,6 +38,8 @@ class StoredWalk(BaseModel):
     view: View
     view_deg: float
     source_sha256: str | None = Field(description="Of the uploaded file; null for a walk from a camera.")
+    source: str | None = Field(description="Which camera filmed it, if that was given.")
+    doubt: EnrolmentDoubt | None = Field(description="The warning that it was enrolled with.")
     preview: str = Field(description=PREVIEW)
 
 
@@ -42,12 +48,8 @@ class EnrolledWalk(WalkReport):
     duplicate: bool = Field(description="Stored before, and not counted again.")
 
 
-class SkippedInFile(SkippedReport):
-    file: str
-
-
 class EnrolmentWarning(BaseModel):
-    code: Literal["matches_another_subject", "unlike_other_walks"]
+    code: EnrolmentDoubt
     file: str
     start_s: float
     subject: str | None = None
@@ -82,3 +84,4 @@ class CaptureReport(BaseModel):
 
 class Confirmation(Form):
     walks: list[int] = Field(min_length=1, max_length=MAX_CAPTURED_WALKS, description="The subject's own, by number.")
+    force: bool = Field(False, description="Store walks that would be refused as someone else's.")

@@ -1,7 +1,7 @@
 """Walks and the decisions on them."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gaitwatch.gait.walk import Skipped
 
 PREVIEW = "A PNG of 13 tiles in a row, as a data URL: the energy image, then one cycle of outlines."
+STRANGER_CHANCE = "The lowest `far` at which this score matches, or 1 if none does."
 
 
 class Identity(NamedTuple):
@@ -77,13 +78,16 @@ class WalkReport(BaseModel):
 class Candidate(BaseModel):
     subject: str
     score: float
+    stranger_chance: float | None = Field(None, description=STRANGER_CHANCE)
 
 
-class DecidedWalk(WalkReport):
+class DecisionReport(BaseModel):
     decision: Verdict
     subject: str | None
     name: str | None = Field(None, description="The subject's name, if they have one.")
     score: float | None
+    stranger_chance: float | None = Field(None, description=STRANGER_CHANCE)
+    walks_counted: int = Field(1, description="How many walks' evidence was added up.")
     threshold: float | None
     threshold_basis: Basis
     far: float
@@ -92,45 +96,72 @@ class DecidedWalk(WalkReport):
     advice: str | None
     candidates: list[Candidate]
 
-    @classmethod
-    def decided(cls, walk: "Observation", decision: Decision, with_preview: bool = False, **more: object) -> Self:
+    @property
+    def strength(self) -> str | None:
+        """`stranger_chance` in words."""
+        if self.stranger_chance is None:
+            return None
+        if self.stranger_chance > 0.5:
+            return "Most strangers are this alike."
+        bound = "At most " if self.stranger_chance <= self.lowest_far else ""
+        return f"{bound}1 stranger in {1 / self.stranger_chance:,.0f} is this alike."
+
+    @staticmethod
+    def fields_of(decision: Decision) -> dict[str, Any]:
         """Subjects still appear by their opaque keys; `named` finishes the job."""
-        return cls.of(
-            walk,
-            with_preview,
-            decision=decision.verdict,
-            subject=decision.subject,
-            score=decision.score,
-            threshold=decision.threshold,
-            threshold_basis=decision.basis,
-            far=decision.far,
-            lowest_far=decision.lowest_far,
-            reason=decision.doubt,
-            advice=decision.advice,
-            candidates=[Candidate(subject=key, score=score) for key, score in decision.candidates],
-            **more,
-        )
+        return {
+            "decision": decision.verdict,
+            "subject": decision.subject,
+            "score": decision.score,
+            "stranger_chance": decision.stranger_chance,
+            "walks_counted": decision.walks,
+            "threshold": decision.threshold,
+            "threshold_basis": decision.basis,
+            "far": decision.far,
+            "lowest_far": decision.lowest_far,
+            "reason": decision.doubt,
+            "advice": decision.advice,
+            "candidates": [Candidate(**lead._asdict()) for lead in decision.candidates],
+        }
 
     def named(self, people: Mapping[str, Identity]) -> Self:
         """Swap keys for users' ids. Someone deleted in the meantime is never named."""
-        candidates = [(people.get(candidate.subject), candidate.score) for candidate in self.candidates]
+        present = [candidate for candidate in self.candidates if candidate.subject in people]
         subject, name = people.get(self.subject or "", (None, None))
         changes = {
             "subject": subject,
             "name": name,
             "decision": Verdict.UNKNOWN if self.subject and not subject else self.decision,
-            "candidates": [Candidate(subject=who.id, score=score) for who, score in candidates if who],
+            "candidates": [each.model_copy(update={"subject": people[each.subject].id}) for each in present],
         }
         return self.model_copy(update=changes)
 
 
+class DecidedWalk(DecisionReport, WalkReport):
+    @classmethod
+    def decided(cls, walk: "Observation", decision: Decision, with_preview: bool = False, **more: object) -> Self:
+        return cls.of(walk, with_preview, **cls.fields_of(decision), **more)
+
+
+class UploadedWalk(DecidedWalk):
+    file: str
+
+
+class SkippedInFile(SkippedReport):
+    file: str
+
+
 class Identification(BaseModel):
-    walks: list[DecidedWalk]
-    skipped: list[SkippedReport]
+    walks: list[UploadedWalk]
+    skipped: list[SkippedInFile]
+    combined: DecisionReport | None = Field(
+        None, exclude_if=lambda combined: combined is None, description="With `same_person`: on all the walks together."
+    )
 
 
 class Verification(Identification):
     verified: bool
-    score: float | None = Field(description="Of the best walk; null if there is none.")
+    stranger_chance: float | None = Field(description=STRANGER_CHANCE)
+    score: float | None = Field(description="Of `combined`, or else the best walk; null if there is none.")
     threshold: float | None
     far: float

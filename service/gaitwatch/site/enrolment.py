@@ -1,113 +1,112 @@
 """Checks clips before their walks are stored, and says how good the enrolment is."""
 
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import Observation, Observed
-from gaitwatch.gait.reasons import ADVICE, Reason
+from gaitwatch.errors import ConflictError, InputError
+from gaitwatch.gait.observation import Observation
+from gaitwatch.gait.reasons import ADVICE
 from gaitwatch.gait.views import VIEWS, View
-from gaitwatch.gait.walk import Skipped, main_reason
-from gaitwatch.schema.fields import DEFAULT_FAR, moment
-from gaitwatch.schema.subjects import (
-    GOOD_WALKS,
-    EnrolledWalk,
-    Enrolment,
-    EnrolmentWarning,
-    SkippedInFile,
-    SubjectReport,
-)
-from gaitwatch.schema.walks import WalkReport
+from gaitwatch.gait.walk import main_reason
+from gaitwatch.recognition.labels import Rival, is_misfit, rivals
+from gaitwatch.recognition.occasions import LabelledWalk
+from gaitwatch.schema.fields import moment
+from gaitwatch.schema.subjects import GOOD_WALKS, EnrolledWalk, Enrolment, EnrolmentWarning, SubjectReport
+from gaitwatch.schema.walks import SkippedInFile
+from gaitwatch.site.clips import Clip
 from gaitwatch.site.gallery import Gallery, Roster
-from gaitwatch.storage.subjects import Person, Subject
+from gaitwatch.storage.subjects import NewWalk, Person, Subject
 
-COMPANY_S = 0.6  # in view together for this long
-BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
-MAX_CHOICES = 24
+COMPARED_WALKS = 40  # of the subject's, the latest
 
 
 @dataclass(frozen=True)
-class Clip:
-    name: str
-    observed: Observed
-    sha256: str | None = None
+class EnrolmentOptions:
+    calibration_only: bool = False
+    source: str | None = None
+    track: int | None = None  # the walker to take from a clip that shows several
+    force: bool = False
+    may_search: bool = True  # whether walks may be compared with other people's
 
 
-def enrol(
-    gallery: Gallery,
-    subject_id: str,
-    clips: Sequence[Clip],
-    actor: str,
-    calibration_only: bool = False,
-    track: int | None = None,
-    may_search: bool = True,
-) -> Enrolment:
-    """All or nothing. `track` picks one walker from a clip that shows several."""
-    walks = [(clip, walk) for clip in clips for walk in _own_walks(clip, track)]
+def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, options: EnrolmentOptions) -> Enrolment:
+    """All or nothing."""
+    walks = [(clip, walk) for clip in clips for walk in clip.own_walks(options.track, options.force)]
     if not walks:
         reasons = [main_reason(clip.observed.skipped) for clip in clips]
         causes = (f"{clip.name}: {ADVICE[reason]}" for clip, reason in zip(clips, reasons, strict=True))
         raise InputError(reasons[0], f"No usable walk. {' '.join(causes)}")
-    sourced = [(walk, clip.sha256) for clip, walk in walks]
-    subject, added = gallery.store.add_walks(subject_id, calibration_only, sourced, actor)
-    roster, new = gallery.current(), {id(walk) for walk in added}
+    known = gallery.store.find(subject_id, options.calibration_only)
+    digests = gallery.store.digests(known) if known else set()
+    unseen = {walk.outlines.digest: (clip, walk) for clip, walk in reversed(walks) if walk.outlines}
+    new = [pair for digest, pair in reversed(unseen.items()) if digest not in digests]
+    warnings = _checked(gallery.current(), known, new, options)
+
+    doubts = {walk: each[0].code for walk, each in warnings.items() if each}
+    labelled = [NewWalk(walk, clip.sha256, options.source, doubts.get(id(walk))) for clip, walk in walks]
+    subject, added = gallery.store.add_walks(subject_id, options.calibration_only, labelled, actor)
+    stored = {id(walk) for walk in added}
     return Enrolment(
-        **vars(describe(subject, roster)),
-        walks=[EnrolledWalk.of(walk, file=clip.name, duplicate=id(walk) not in new) for clip, walk in walks],
+        **vars(describe(subject, gallery.current())),
+        walks=[EnrolledWalk.of(walk, file=clip.name, duplicate=id(walk) not in stored) for clip, walk in walks],
         skipped=[SkippedInFile.of(each, file=clip.name) for clip in clips for each in clip.observed.skipped],
-        warnings=list(_warnings(roster, subject, [pair for pair in walks if id(pair[1]) in new], may_search)),
+        warnings=[warning for each in warnings.values() for warning in each],
     )
 
 
 def describe(subject: Subject, roster: Roster) -> SubjectReport:
-    views = Counter(walk.view for walk in roster.people.get(subject.key, Person(subject)).walks.values())
+    walks = roster.people.get(subject.key, Person(subject)).walks.values()
+    views, doubtful = Counter(walk.signature.view for walk in walks), sum(walk.doubtful for walk in walks)
     return SubjectReport(
         id=subject.id,
         name=subject.name,
         created_at=moment(subject.created_at),
         walk_count=views.total(),
         views={view: views[view] for view in View},
+        sources=Counter(walk.source for walk in walks if walk.source),
+        doubtful_walks=doubtful,
         advice=_next_recording(views),
     )
 
 
-def _warnings(
-    roster: Roster, subject: Subject, walks: Sequence[tuple[Clip, Observation]], may_search: bool
-) -> Iterator[EnrolmentWarning]:
-    others = roster.recogniser.without(subject.key)
-    own = roster.people.get(subject.key, Person(subject)).walks.values()
-    for clip, walk in walks:
-        match = may_search and others.identify(walk.signature, DEFAULT_FAR, top=1).subject
-        if match and (other := roster.identities[match].id):
-            advice = f"This walk matches {other!r}. Check that one person is not enrolled under two ids."
-            yield EnrolmentWarning(
-                code="matches_another_subject", file=clip.name, start_s=walk.start_s, subject=other, advice=advice
-            )
-        rest = [each for each in own if each.to_bytes() != walk.signature.to_bytes()]
-        if others.clashes(subject.key, walk.signature, rest):
+def _checked(
+    roster: Roster, subject: Subject | None, new: Sequence[tuple[Clip, Observation]], options: EnrolmentOptions
+) -> dict[int, list[EnrolmentWarning]]:
+    """The warnings on each walk, by its `id`. Raises for one that is almost surely someone else's."""
+    person = roster.people.get(subject.key) if subject else None
+    stored = list(person.walks.values()) if person else []
+    labelled = [LabelledWalk(walk.signature, options.source, clip.sha256, time.time()) for clip, walk in new]
+    found: Sequence[Rival | None] = [None] * len(new)
+    if options.may_search:
+        signatures = [walk.signature for walk in labelled]
+        found = rivals(roster.recogniser, subject.key if subject else None, signatures, options.source)
+
+    warnings: dict[int, list[EnrolmentWarning]] = {}
+    for (clip, walk), own, rival in zip(new, labelled, found, strict=True):
+        warnings[id(walk)] = [_about_rival(roster, rival, clip, walk, options.force)] if rival else []
+        if is_misfit(roster.recogniser, own, [each for each in stored + labelled if each is not own][-COMPARED_WALKS:]):
             advice = "This walk is unlike the subject's others. Check that it shows the same person."
-            yield EnrolmentWarning(code="unlike_other_walks", file=clip.name, start_s=walk.start_s, advice=advice)
+            misfit = EnrolmentWarning(code="unlike_other_walks", file=clip.name, start_s=walk.start_s, advice=advice)
+            warnings[id(walk)].append(misfit)
+    return warnings
 
 
-def _own_walks(clip: Clip, track: int | None) -> list[Observation]:
-    walks, skipped = clip.observed.walks, clip.observed.skipped
-    tracks = sorted({walk.track for walk in walks})
-    if track is not None:
-        if tracks and track not in tracks:
-            raise InputError("no_such_track", f"{clip.name}: track {track} has no walk. These do: {tracks}.")
-        return [walk for walk in walks if walk.track == track]
-    company: list[Observation | Skipped] = [*walks, *(each for each in skipped if each.reason not in BYSTANDERS)]
-    for walk in walks:
-        if any(walk.seconds_beside(other) > COMPANY_S for other in company):
-            firsts = [next(each for each in walks if each.track == number) for number in tracks[:MAX_CHOICES]]
-            raise InputError(
-                "several_people",
-                f"{clip.name}: two people are in view at once, at {walk.start_s:.1f} s. Film the subject alone, "
-                f"or pick one of the tracks {tracks} with `track`; `gaitwatch inspect` shows who is who.",
-                {"walkers": [WalkReport.of(each, with_preview=True).model_dump() for each in firsts]},
-            )
-    return walks
+def _about_rival(roster: Roster, rival: Rival, clip: Clip, walk: Observation, force: bool) -> EnrolmentWarning:
+    other = roster.people[rival.key].subject
+    who = f"the calibration person {other.id!r}" if other.calibration_only else repr(other.id)
+    if rival.is_sure and not force:
+        raise ConflictError(
+            "matches_another_subject",
+            f"{clip.name}: the walk at {walk.start_s:.1f} s is almost surely that of {who}. Nothing was stored. "
+            "If these are two people, send it again with `force`.",
+            {"file": clip.name, "subject": other.id, "calibration_only": other.calibration_only, "forcible": True},
+        )
+    advice = f"This walk matches {who}. Check that one person is not enrolled under two ids."
+    return EnrolmentWarning(
+        code="matches_another_subject", file=clip.name, start_s=walk.start_s, subject=other.id, advice=advice
+    )
 
 
 def _next_recording(views: Counter[View]) -> str | None:

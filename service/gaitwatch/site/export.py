@@ -37,6 +37,8 @@ def stored_walk(record: WalkRecord) -> StoredWalk:
         view=signature.view,
         view_deg=round(signature.view_deg),
         source_sha256=record.source_sha256,
+        source=record.source,
+        doubt=record.doubt,
         preview=data_url(preview(walk)),
     )
 

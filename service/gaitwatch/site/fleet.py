@@ -12,10 +12,12 @@ from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Command, Seen
 from gaitwatch.cameras.supervisor import no_picture
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError
-from gaitwatch.schema.cameras import CameraChange, CameraConfig, CameraHealth, CameraStatus
+from gaitwatch.recognition.decision import ADVICE, Doubt
+from gaitwatch.schema.cameras import CameraChange, CameraConfig, CameraHealth, CameraStatus, CameraWarning
 from gaitwatch.schema.events import Event, Message, StateChange
 from gaitwatch.settings import Settings
 from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.storage.audit import LOCAL_ACTOR
 from gaitwatch.storage.cameras import CameraStore, Plan, no_camera
 from gaitwatch.storage.captures import CaptureStore
 from gaitwatch.storage.database import Database
@@ -34,6 +36,7 @@ class Fleet:
         self._store, self._settings, self._matcher, self._hear = CameraStore(database), settings, matcher, hear
         self._plan = self._store.plan()
         self._planning, self._assigning = threading.Lock(), threading.Lock()
+        self._moved: set[str] = set()
         self._connected = threading.Event()
         self.hub = connect(self._receive, self._overhear)
         self._connected.set()
@@ -66,7 +69,7 @@ class Fleet:
         plan = self.plan()
         configs = [self.config(only)] if only else plan.configs.values()
         health = self.hub.health(config.id for config in configs if self._runs(plan, config.id))
-        return [
+        statuses = [
             CameraStatus(
                 **vars(health.get(config.id) or CameraHealth(state="paused")),
                 **config.model_dump(exclude={"url", "password"}),
@@ -74,6 +77,18 @@ class Fleet:
             )
             for config in configs
         ]
+        lowest_far = self._matcher.gallery.current().recogniser.lowest_far
+        for status in (status for status in statuses if status.far < lowest_far):
+            advice = "This camera names nobody. " + ADVICE[Doubt.FAR_TOO_LOW].format(lowest_far=lowest_far)
+            status.warnings = [*status.warnings, CameraWarning(code=Doubt.FAR_TOO_LOW, advice=advice)]
+        return statuses
+
+    def relearn_moved_cameras(self) -> None:
+        """What passers-by taught about the former view no longer holds."""
+        moved = {each.id for each in self.statuses() if any(warning.code == "view_moved" for warning in each.warnings)}
+        for camera in moved - self._moved:
+            self._matcher.sources.erase(camera, LOCAL_ACTOR)
+        self._moved = moved
 
     def config(self, camera: str) -> CameraConfig:
         if config := self.plan().configs.get(camera):
@@ -96,6 +111,7 @@ class Fleet:
 
     def remove(self, camera: str, actor: str) -> None:
         self._apply(lambda: self._store.delete(camera, actor))
+        self._matcher.sources.erase(camera, actor)
 
     def set_paused(self, paused: bool, actor: str) -> None:
         self._apply(lambda: self._store.set_paused(paused, actor))

@@ -5,14 +5,17 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from gaitwatch.gait.population import population_model
+from gaitwatch.recognition.occasions import Occasion, occasions
 from gaitwatch.recognition.recogniser import Recogniser
+from gaitwatch.recognition.scoring import People
 from gaitwatch.recognition.vote import ProjectionName
 from gaitwatch.schema.walks import Identity
 from gaitwatch.storage.subjects import Person, SubjectStore
 
 log = logging.getLogger(__name__)
 
-INSTANT_REFIT_PEOPLE = 40  # up to here a refit takes milliseconds, and each person changes it much
+INSTANT_REFIT_PEOPLE = 40  # up to here a refit takes a moment, and each person changes it much
 REFIT_DELAY_S = 2.0  # lets a burst of enrolments share one refit
 MAX_PATCHES = 50  # for more changes at once, fitting afresh is quicker
 
@@ -39,7 +42,9 @@ class Gallery:
             log.info("recomputed %d signatures for a new population model", refreshed)
         revision, found = store.changed_since(None)
         people = {key: person for key, person in found.items() if person}
-        self._roster = Roster(revision, people, _identities(people.values()), self._fitted(people), revision, {})
+        self._roster = Roster(
+            revision, people, _identities(people.values()), self._fitted(*_grouped(people)), revision, {}
+        )
         threading.Thread(target=self._refit_when_stale, name="refit", daemon=True).start()
 
     def current(self) -> Roster:
@@ -63,9 +68,9 @@ class Gallery:
             if person:
                 people[key] = person
                 identities |= _identities([person])
-        touched = [key for key, person in changes.items() if _walk_keys(person) != _walk_keys(roster.people.get(key))]
+        touched = [key for key, person in changes.items() if _labels(person) != _labels(roster.people.get(key))]
         if touched and (len(people) <= INSTANT_REFIT_PEOPLE or len(touched) > MAX_PATCHES):
-            return Roster(revision, people, identities, self._fitted(people), revision, {})
+            return Roster(revision, people, identities, self._fitted(*_grouped(people)), revision, {})
         unfitted = {**roster.unfitted, **dict.fromkeys(touched, revision)}
         recogniser = _patched(roster.recogniser, people, touched)
         return Roster(revision, people, identities, recogniser, roster.fitted_revision, unfitted)
@@ -75,13 +80,13 @@ class Gallery:
             self._stale.clear()
             try:
                 self._refit()
-            except MemoryError:
-                log.error("there is too little memory to refit the model; trying again")
+            except Exception:
+                log.exception("the model could not be refitted; trying again")
                 self._stale.set()
 
     def _refit(self) -> None:
         before = self._roster
-        recogniser = self._fitted(before.people)
+        recogniser = self._fitted(before.recogniser.subjects, before.recogniser.others)
         with self._changing:
             now = self._roster
             if now.fitted_revision < before.revision:
@@ -89,22 +94,38 @@ class Gallery:
                 recogniser = _patched(recogniser, now.people, later)
                 self._roster = replace(now, recogniser=recogniser, fitted_revision=before.revision, unfitted=later)
 
-    def _fitted(self, people: Mapping[str, Person]) -> Recogniser:
+    def _fitted(self, subjects: People, others: People) -> Recogniser:
         """In a fixed order, so that the model depends on who is enrolled and not on how they came to be."""
-        walking = sorted((each for each in people.values() if each.walks), key=lambda each: each.subject.key)
-        subjects = {each.subject.key: [*each.walks.values()] for each in walking if not each.subject.calibration_only}
-        others = [[*each.walks.values()] for each in walking if each.subject.calibration_only]
-        return Recogniser.fit(subjects, others, self._projection)
+        subjects, others = dict(sorted(subjects.items())), dict(sorted(others.items()))
+        try:
+            return Recogniser.fit(subjects, others, self._projection)
+        except Exception:  # stored data must never stop the service
+            log.exception("the model could not be fitted; deciding by scores alone")
+            return Recogniser.unfitted(subjects, others)
+
+
+def _grouped(people: Mapping[str, Person]) -> tuple[People, People]:
+    """The subjects who have walks, and the calibration people."""
+    subjects: dict[str, list[Occasion]] = {}
+    others: dict[str, list[Occasion]] = {}
+    for key, person in people.items():
+        if own := _occasions(person):
+            (others if person.subject.calibration_only else subjects)[key] = own
+    return subjects, others
 
 
 def _patched(recogniser: Recogniser, people: Mapping[str, Person], keys: Iterable[str]) -> Recogniser:
     for key in keys:
         person = people.get(key)
-        if person and person.walks and not person.subject.calibration_only:
-            recogniser = recogniser.with_subject(key, [*person.walks.values()])
+        if person and (own := _occasions(person)):
+            recogniser = recogniser.with_person(key, own, enrolled=not person.subject.calibration_only)
         else:
             recogniser = recogniser.without(key)
     return recogniser
+
+
+def _occasions(person: Person) -> list[Occasion]:
+    return occasions(list(person.walks.values()), population_model().statistics)
 
 
 def _identities(people: Iterable[Person]) -> dict[str, Identity]:
@@ -112,5 +133,5 @@ def _identities(people: Iterable[Person]) -> dict[str, Identity]:
     return {each.key: Identity(each.id, each.name) for each in subjects if not each.calibration_only}
 
 
-def _walk_keys(person: Person | None) -> list[str]:
-    return list(person.walks) if person else []
+def _labels(person: Person | None) -> list[tuple[str, str | None]]:
+    return [(key, walk.source) for key, walk in person.walks.items()] if person else []

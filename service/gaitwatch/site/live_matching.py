@@ -1,15 +1,19 @@
 """Decides on cameras' walks as they arrive, and keeps one name off two people at once."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.recognition.decision import Decision
+from gaitwatch.recognition.evidence import MEMORY_S, RecentWalks, TrackedWalk
 from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.site.gallery import Gallery
+from gaitwatch.site.sources import Sources
 from gaitwatch.storage.events import OVERLAP_S, EventStore
 
 EVENT_CANDIDATES = 5
@@ -17,15 +21,17 @@ LIVE_CLAIM_S = 2.0  # someone with a provisional match is taken to stay in view 
 
 
 class LiveMatcher:
-    def __init__(self, gallery: Gallery, events: EventStore) -> None:
-        self._gallery, self._events = gallery, events
+    def __init__(self, gallery: Gallery, sources: Sources, events: EventStore) -> None:
+        self.gallery = gallery
+        self.sources = sources
+        self._events = events
+        self._recent: dict[str, RecentWalks] = defaultdict(RecentWalks)
         self._provisional: dict[str, list[Event]] = defaultdict(list)  # each track's latest match, by camera
         self._noting = threading.Lock()
 
     def decide(self, camera: CameraConfig, walk_id: str, seen: Seen) -> Event | None:
         """A final walk is stored too. None if it was stored before."""
-        walk, recogniser = seen.walk, self._gallery.current().recogniser
-        decision = recogniser.identify(walk.signature, camera.far, EVENT_CANDIDATES, provisional=not walk.final)
+        walk, decision = seen.walk, self._identify(camera, seen)
 
         def report(decision: Decision) -> Event:
             return Event.decided(walk, decision, camera=camera.id, time=moment(seen.began_at), final=walk.final)
@@ -39,6 +45,10 @@ class LiveMatcher:
             return self._events.add(walk_id, event, walk.preview, settle)
         return settle(self._events.rivals(event)) if event.subject else event
 
+    def forget_old_walks(self) -> None:
+        for recent in list(self._recent.values()):
+            recent.forget_before(time.time() - MEMORY_S)
+
     def note(self, event: Event) -> None:
         """Of any replica's decision."""
         since = _span(event)[1] - OVERLAP_S
@@ -46,6 +56,18 @@ class LiveMatcher:
             held = self._provisional[event.camera]
             others = [each for each in held if each.track != event.track and _span(each)[1] > since]
             self._provisional[event.camera] = [*others, event] if event.subject and not event.final else others
+
+    def _identify(self, camera: CameraConfig, seen: Seen) -> Decision:
+        walk, recogniser, traffic = seen.walk, self.gallery.current().recogniser, self.sources.traffic(camera.id)
+        clock_s = seen.began_at - walk.start_s
+        tracked = TrackedWalk(walk.signature, walk.track, seen.began_at, clock_s + walk.end_s, clock_s)
+        scored = recogniser.score(walk.signature, camera.id, traffic)
+        judge = partial(recogniser.identify, far=camera.far, top=EVENT_CANDIDATES, provisional=not walk.final)
+        decision = self._recent[camera.id].decide(tracked, scored, recogniser, traffic, judge)
+        if walk.final:
+            self._recent[camera.id].add(tracked)
+            self.sources.learn(scored)
+        return decision
 
 
 def _span(event: Event) -> tuple[float, float]:

@@ -1,19 +1,81 @@
-"""Decides on the walks of one clip."""
+"""Decides on the walks of uploaded clips."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from gaitwatch.errors import InputError
 from gaitwatch.gait.observation import Observation
 from gaitwatch.recognition.decision import Decision
+from gaitwatch.recognition.evidence import Judge, RecentWalks, TrackedWalk
 from gaitwatch.recognition.recogniser import Recogniser
+from gaitwatch.recognition.scoring import Scored
+from gaitwatch.site.clips import COMPANY_S, Clip
+from gaitwatch.site.sources import Sources
+
+MAX_COMBINED_WALKS = 100
 
 
-def identify_clip(recogniser: Recogniser, walks: Sequence[Observation], far: float, top: int) -> list[Decision]:
-    return _one_name_each(walks, [recogniser.identify(walk.signature, far, top) for walk in walks])
+@dataclass(frozen=True)
+class Matched:
+    decisions: list[Decision]  # for each walk of each clip
+    combined: Decision | None
+
+    @property
+    def subjects(self) -> list[str]:
+        """Everyone who was named."""
+        return list(dict.fromkeys(each.subject for each in (*self.decisions, self.combined) if each and each.subject))
 
 
-def verify_clip(recogniser: Recogniser, walks: Sequence[Observation], key: str, far: float) -> list[Decision]:
-    """The walks share the FAR, so that sending more of them buys no extra chances."""
-    return _one_name_each(walks, [recogniser.verify(walk.signature, key, far, len(walks)) for walk in walks])
+@dataclass(frozen=True)
+class ClipMatcher:
+    recogniser: Recogniser
+    sources: Sources
+    source: str | None = None
+    same_person: bool = False
+
+    def identify(self, clips: Sequence[Clip], far: float, top: int) -> Matched:
+        def judge(walks: Sequence[Scored]) -> Decision:
+            return self.recogniser.identify(walks, far, top)
+
+        return self._match(clips, judge, judge)
+
+    def verify(self, clips: Sequence[Clip], key: str, far: float) -> Matched:
+        """The walks share the FAR, so that sending more of them buys no extra chances."""
+        tries = sum(len(clip.observed.walks) for clip in clips)
+        return self._match(
+            clips,
+            lambda walks: self.recogniser.verify(walks, key, far, tries),
+            lambda walks: self.recogniser.verify(walks, key, far),
+        )
+
+    def _match(self, clips: Sequence[Clip], judge_walk: Judge, judge_all: Judge) -> Matched:
+        if self.same_person:
+            _check_one_person(clips)
+        traffic = self.sources.traffic(self.source)  # as it was before, since nobody is their own crowd
+        decisions: list[Decision] = []
+        every: list[Scored] = []
+        for clip in clips:
+            recent, found = RecentWalks(), []
+            for walk in clip.observed.walks:
+                tracked = TrackedWalk(walk.signature, walk.track, walk.start_s, walk.end_s)
+                scored = self.recogniser.score(walk.signature, self.source, traffic)
+                found.append(recent.decide(tracked, scored, self.recogniser, traffic, judge_walk))
+                recent.add(tracked)
+                self.sources.learn(scored)
+                if self.same_person:
+                    every.append(scored)
+            decisions += _one_name_each(clip.observed.walks, found)
+        return Matched(decisions, judge_all(every) if self.same_person else None)
+
+
+def _check_one_person(clips: Sequence[Clip]) -> None:
+    if sum(len(clip.observed.walks) for clip in clips) > MAX_COMBINED_WALKS:
+        raise InputError("too_many_walks", f"`same_person` adds up at most {MAX_COMBINED_WALKS} walks.")
+    for clip in clips:
+        for walk in clip.observed.walks:
+            if any(walk.seconds_beside(other) > COMPANY_S for other in clip.observed.walks):
+                message = f"{clip.name}: two people walk at once, at {walk.start_s:.1f} s. Leave `same_person` out."
+                raise InputError("several_people", message)
 
 
 def _one_name_each(walks: Sequence[Observation], decisions: list[Decision]) -> list[Decision]:

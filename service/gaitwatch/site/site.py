@@ -18,10 +18,12 @@ from gaitwatch.site.fleet import Fleet
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.housekeeping import Housekeeping
 from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.site.sources import Sources
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.keys import KeyStore
+from gaitwatch.storage.sources import SourceStore
 from gaitwatch.storage.subjects import SubjectStore
 
 DAY_S = 86400
@@ -51,7 +53,8 @@ class Site:
             self.gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
             self.feed = Feed(self.events, lambda: self.gallery.current().identities)
             self.deliveries = Deliveries(database, self.feed, settings)
-            matcher = LiveMatcher(self.gallery, self.events)
+            self.sources = Sources(SourceStore(database))
+            self._matcher = matcher = LiveMatcher(self.gallery, self.sources, self.events)
             self.fleet = stack.enter_context(closing(Fleet(database, settings, matcher, self._hear, self._connect)))
             self.fleet.reconcile()
             stack.enter_context(closing(self.deliveries)).start(lambda: self.fleet.hub.delivers, self.fleet.statuses)
@@ -105,6 +108,10 @@ class Site:
         jobs.every(catch_up_s, "following the gallery", self.gallery.current)
         jobs.every(catch_up_s, "assigning cameras", self.fleet.reconcile)
         jobs.every(catch_up_s, "following webhooks", self.deliveries.reconcile)
+        jobs.every(catch_up_s, "saving what sources have learned", self.sources.save)
+        jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
+        jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.fleet.relearn_moved_cameras)
+        jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
         jobs.every(SCRUB_EVERY_S, "scrubbing the database", database.scrub)
         jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
         jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))

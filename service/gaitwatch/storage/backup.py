@@ -18,7 +18,8 @@ from gaitwatch.storage.keyring import fits
 from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
 from gaitwatch.storage.withdrawals import Withheld, withhold
 
-PASSING = (tables.captures, tables.captured_walks, tables.changes)
+# What a source has learned is soon learned again, and a backup would outlive its erasure.
+PASSING = (tables.captures, tables.captured_walks, tables.changes, tables.sources)
 # Parents come before their children.
 REPLACED = (
     tables.subjects,

@@ -12,6 +12,7 @@ SITE_ID = "site id"  # by which a cluster knows its own data, wherever that is m
 MOVED_OUT, MOVED_IN = "moved out", "moved in"  # the same random value, in the two databases of a move
 PAUSED = "paused"
 FLEET_REVISION = "fleet revision"  # renewed whenever what the cameras should do changes
+SOURCES_REVISION = "sources revision"  # the audit log's entry for the latest erasure of a source
 UNSCRUBBED = "unscrubbed"  # present from a deletion until the files hold no trace of it
 
 _VALUE = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("name"))

@@ -9,8 +9,11 @@ import sqlalchemy as sa
 
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
-from gaitwatch.gait.observation import Observation
-from gaitwatch.gait.signature import Signature, model_version
+from gaitwatch.gait.observation import Observation, Outlines
+from gaitwatch.gait.population import population_model
+from gaitwatch.gait.signature import Signature
+from gaitwatch.recognition.occasions import LabelledWalk
+from gaitwatch.schema.subjects import EnrolmentDoubt
 from gaitwatch.storage import audit
 from gaitwatch.storage.captures import end_captures
 from gaitwatch.storage.database import Database, keep_erased
@@ -32,7 +35,7 @@ class Subject:
 @dataclass(frozen=True)
 class Person:
     subject: Subject
-    walks: dict[str, Signature] = field(default_factory=dict)  # by key, oldest first
+    walks: dict[str, LabelledWalk] = field(default_factory=dict)  # by key, oldest first
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,18 @@ class WalkRecord:
     key: str
     created_at: float
     source_sha256: str | None
+    source: str | None
+    doubt: EnrolmentDoubt | None
     signature: Signature
     outlines: bytes
+
+
+@dataclass(frozen=True)
+class NewWalk:
+    observation: Observation
+    source_sha256: str | None = None
+    source: str | None = None
+    doubt: EnrolmentDoubt | None = None
 
 
 class SubjectStore:
@@ -60,31 +73,34 @@ class SubjectStore:
         with self._database.read() as connection:
             return _get(connection, subject_id, calibration_only)
 
+    def find(self, subject_id: str, calibration_only: bool) -> Subject | None:
+        with self._database.read() as connection:
+            return _find(connection, subject_id, calibration_only)
+
+    def digests(self, subject: Subject) -> set[bytes]:
+        with self._database.read() as connection:
+            return _digests(connection, subject)
+
     def add_walks(
-        self, subject_id: str, calibration_only: bool, observed: Sequence[tuple[Observation, str | None]], actor: str
+        self, subject_id: str, calibration_only: bool, new: Sequence[NewWalk], actor: str
     ) -> tuple[Subject, list[Observation]]:
-        """Each walk comes with its file's hash. Creates the subject if new, and returns the walks that were new."""
+        """Creates the subject if new, and returns the walks that were new. A known walk only takes a given source."""
         added = []
         with self._database.write() as connection:
             subject = _find(connection, subject_id, calibration_only)
             if subject is None:
                 subject = Subject(uuid.uuid4().hex, subject_id, calibration_only, None, time.time())
                 connection.execute(subjects.insert(), vars(subject))
-            digests = set(connection.scalars(sa.select(walks.c.digest).filter_by(subject_key=subject.key)))
-            for walk, source_sha256 in observed:
-                if walk.outlines and walk.outlines.digest not in digests:
-                    digests.add(walk.outlines.digest)
-                    key = uuid.uuid4().hex
-                    row = self._signed(key, walk.signature) | {
-                        "key": key,
-                        "subject_key": subject.key,
-                        "digest": walk.outlines.digest,
-                        "created_at": time.time(),
-                        "outlines": self._database.seal(walks.c.outlines, key, walk.outlines.archive),
-                        "source_sha256": source_sha256,
-                    }
-                    connection.execute(walks.insert(), row)
-                    added.append(walk)
+            digests = _digests(connection, subject)
+            for walk in new:
+                outlines = walk.observation.outlines
+                if outlines and outlines.digest not in digests:
+                    digests.add(outlines.digest)
+                    connection.execute(walks.insert(), self._row(subject, walk, outlines))
+                    added.append(walk.observation)
+                elif outlines and walk.source:
+                    known = walks.update().filter_by(subject_key=subject.key, digest=outlines.digest)
+                    connection.execute(known.values(source=walk.source))
             _note_change(connection, subject, actor, "subject.enrol", walks=len(added))
         return subject, added
 
@@ -123,7 +139,7 @@ class SubjectStore:
         for row in rows:
             outlines = self._database.unseal(walks.c.outlines, row.key, row.outlines)
             signature = self._signature(row.key, row.signature)
-            yield WalkRecord(row.key, row.created_at, row.source_sha256, signature, outlines)
+            yield WalkRecord(row.key, row.created_at, row.source_sha256, row.source, row.doubt, signature, outlines)
 
     def revision(self) -> int:
         with self._database.read() as connection:
@@ -132,20 +148,22 @@ class SubjectStore:
     def changed_since(self, revision: int | None) -> tuple[int, dict[str, Person | None]]:
         """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
         keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
-        who, theirs = sa.select(subjects), sa.select(walks.c.key, walks.c.subject_key, walks.c.signature)
+        who, theirs = sa.select(subjects), sa.select(*(column for column in walks.c if column is not walks.c.outlines))
         if revision is not None:
             who, theirs = who.where(subjects.c.key.in_(keys)), theirs.where(walks.c.subject_key.in_(keys))
         with self._database.snapshot() as connection:
             people = {row.key: Person(Subject(*row)) for row in connection.execute(who)}
-            for key, subject_key, sealed in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):
-                people[subject_key].walks[key] = self._signature(key, sealed)
+            for row in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):
+                signature = self._signature(row.key, row.signature)
+                walk = LabelledWalk(signature, row.source, row.source_sha256, row.created_at, row.doubt is not None)
+                people[row.subject_key].walks[row.key] = walk
             deleted: dict[str, Person | None] = dict.fromkeys(connection.scalars(keys))
             return connection.execute(_REVISION).scalar_one(), deleted | people
 
     def refresh_signatures(self) -> int:
         """Recompute, from the stored outlines, each signature that another population model made."""
         with self._database.read() as connection:
-            stale = connection.scalars(sa.select(walks.c.key).where(walks.c.model != model_version())).all()
+            stale = connection.scalars(sa.select(walks.c.key).where(walks.c.model != population_model().version)).all()
         for key in stale:
             with self._database.write() as connection:
                 if sealed := connection.scalar(sa.select(walks.c.outlines).filter_by(key=key)):
@@ -153,9 +171,22 @@ class SubjectStore:
                     connection.execute(walks.update().filter_by(key=key).values(self._signed(key, signature)))
         return len(stale)
 
+    def _row(self, subject: Subject, walk: NewWalk, outlines: Outlines) -> dict[str, object]:
+        key = uuid.uuid4().hex
+        return self._signed(key, walk.observation.signature) | {
+            "key": key,
+            "subject_key": subject.key,
+            "digest": outlines.digest,
+            "created_at": time.time(),
+            "outlines": self._database.seal(walks.c.outlines, key, outlines.archive),
+            "source_sha256": walk.source_sha256,
+            "source": walk.source,
+            "doubt": walk.doubt,
+        }
+
     def _signed(self, key: str, signature: Signature) -> dict[str, object]:
         sealed = self._database.seal(walks.c.signature, key, signature.to_bytes())
-        return {"model": model_version(), "signature": sealed}
+        return {"model": population_model().version, "signature": sealed}
 
     def _signature(self, key: str, sealed: bytes) -> Signature:
         return Signature.from_bytes(self._database.unseal(walks.c.signature, key, sealed))
@@ -164,6 +195,10 @@ class SubjectStore:
 def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject | None:
     row = connection.execute(sa.select(subjects).filter_by(id=subject_id, calibration_only=calibration_only)).first()
     return Subject(*row) if row else None
+
+
+def _digests(connection: sa.Connection, subject: Subject) -> set[bytes]:
+    return set(connection.scalars(sa.select(walks.c.digest).filter_by(subject_key=subject.key)))
 
 
 def _get(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject:

@@ -57,6 +57,8 @@ walks = Table(
     _sealed("signature", "signature"),
     _sealed("outlines", "outlines"),  # late, so that reading signatures skips it
     Column("source_sha256", Text),
+    Column("source", Text),  # which camera filmed it
+    Column("doubt", Text),  # the code of the warning that it was enrolled with
     UniqueConstraint("subject_key", "digest", name="walks_digest"),
 )
 
@@ -77,6 +79,16 @@ cameras = Table(
     metadata,
     Column("id", Text, primary_key=True),
     _sealed("config", "camera"),  # whole, since a URL can hold a secret too
+)
+
+# What each source's passers-by have taught: sums over many people.
+sources = Table(
+    "sources",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    _sealed("sums", "source"),
 )
 
 captures = Table(

@@ -7,7 +7,8 @@ from gaitwatch.api.paths import PathName
 from gaitwatch.gait.observation import Observed
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment
-from gaitwatch.site.enrolment import Clip, enrol
+from gaitwatch.site.clips import Clip
+from gaitwatch.site.enrolment import EnrolmentOptions, enrol
 from gaitwatch.storage.captures import Capture
 
 router = APIRouter()
@@ -33,7 +34,8 @@ def confirm_capture(id: PathName, confirmation: Confirmation, site: ThisSite, ca
     """Enrols the chosen walks, and erases the rest."""
     capture = site.fleet.captures.get(id)
     chosen = Clip(capture.camera, Observed([capture.walk(number) for number in sorted(set(confirmation.walks))], []))
-    enrolment = enrol(site.gallery, capture.subject_id, [chosen], caller.name, may_search=site.fleet.may_search)
+    options = EnrolmentOptions(source=capture.camera, force=confirmation.force, may_search=site.fleet.may_search)
+    enrolment = enrol(site.gallery, capture.subject_id, [chosen], caller.name, options)
     site.fleet.captures.end(capture)
     return enrolment
 

@@ -12,17 +12,17 @@ from gaitwatch.api.paths import PathSubject
 from gaitwatch.api.uploads import Clips
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
-from gaitwatch.gait.observation import Observed
 from gaitwatch.gait.preview import preview
-from gaitwatch.recognition.decision import Decision
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, SubjectId
-from gaitwatch.schema.walks import DecidedWalk, Identification, SkippedReport, Verification
-from gaitwatch.site.matching import identify_clip, verify_clip
+from gaitwatch.schema.walks import DecisionReport, Identification, SkippedInFile, UploadedWalk, Verification
+from gaitwatch.site.clips import Clip
+from gaitwatch.site.matching import ClipMatcher, Matched
 from gaitwatch.site.site import Site
 
 router = APIRouter()
 
 Previews = Annotated[bool, Query(description="Give each walk a `preview`.")]
+SamePerson = Annotated[bool, Query(description="All the walks, in one file or several, are one person's: add them up.")]
 
 
 @router.post("/identify")
@@ -33,46 +33,51 @@ async def identify(
     far: Far = DEFAULT_FAR,
     top: Annotated[int, Query(ge=1, le=1000)] = 5,
     previews: Previews = False,
+    same_person: SamePerson = False,
 ) -> Identification:
     """Who walks in this clip? `far` is the chance that a stranger's walk matches anyone at all."""
 
-    def decide(observed: Observed) -> Identification:
+    def decide(found: list[Clip]) -> Identification:
         site.fleet.check_allowed(searching=True)
-        decisions = identify_clip(site.gallery.current().recogniser, observed.walks, far, top)
-        matched = dict.fromkeys(decision.subject for decision in decisions if decision.subject)
-        site.audit.record(caller.name, "identify", *matched, walks=len(decisions), far=far)
-        return _identification(site, "identify", observed, decisions, previews)
+        matcher = ClipMatcher(site.gallery.current().recogniser, site.sources, clips.source, same_person)
+        matched = matcher.identify(found, far, top)
+        site.audit.record(caller.name, "identify", *matched.subjects, walks=len(matched.decisions), far=far)
+        return _identification(site, "identify", found, matched, previews)
 
     await asyncio.to_thread(site.fleet.check_allowed, searching=True)  # also before the clip is analysed
-    return await asyncio.to_thread(decide, await clips.observe_one())
+    return await asyncio.to_thread(decide, await clips.for_matching(same_person))
 
 
 @router.post("/verify")
 async def verify(
-    subject: SubjectId, clips: Clips, site: ThisSite, caller: Caller, far: Far = DEFAULT_FAR, previews: Previews = False
+    subject: SubjectId,
+    clips: Clips,
+    site: ThisSite,
+    caller: Caller,
+    far: Far = DEFAULT_FAR,
+    previews: Previews = False,
+    same_person: SamePerson = False,
 ) -> Verification:
-    """Does this subject walk in this clip? `far` is the chance that a stranger's whole clip is accepted."""
+    """Does this subject walk in this clip? `far` is the chance that a stranger's whole request is accepted."""
 
     def claimed_key() -> str:
         site.fleet.check_allowed(searching=False)
         return site.gallery.store.get(subject).key
 
-    def decide(observed: Observed) -> Identification:
+    def decide(found: list[Clip]) -> Verification:
         key = claimed_key()
-        decisions = verify_clip(site.gallery.current().recogniser, observed.walks, key, far)
-        site.audit.record(caller.name, "verify", key, verified=any(each.subject for each in decisions), far=far)
-        return _identification(site, "verify", observed, decisions, previews)
+        matcher = ClipMatcher(site.gallery.current().recogniser, site.sources, clips.source, same_person)
+        answer = _identification(site, "verify", found, matcher.verify(found, key, far), previews)
+        best = answer.combined or max(
+            answer.walks, key=lambda walk: (bool(walk.subject), walk.score or 0), default=None
+        )
+        verified = bool(best and best.subject)
+        site.audit.record(caller.name, "verify", key, verified=verified, far=far)
+        figures = {name: getattr(best, name, None) for name in ("score", "stranger_chance", "threshold")}
+        return Verification(**vars(answer), **figures, verified=verified, far=far)
 
     await asyncio.to_thread(claimed_key)  # also before the clip is analysed
-    found = await asyncio.to_thread(decide, await clips.observe_one())
-    best = max(found.walks, key=lambda walk: (walk.subject is not None, walk.score or 0), default=None)
-    return Verification(
-        **vars(found),
-        verified=bool(best and best.subject),
-        score=best.score if best else None,
-        threshold=best.threshold if best else None,
-        far=far,
-    )
+    return await asyncio.to_thread(decide, await clips.for_matching(same_person))
 
 
 @router.get("/subjects/{id}/preview", **answers_with("image/png"))
@@ -82,17 +87,18 @@ def read_subject_preview(
     """The subject's enrolled walk nearest to this view, to hold beside a probe or a match."""
     subject = site.gallery.store.get(id)
     if (person := site.gallery.current().people.get(subject.key)) and person.walks:
-        nearest = min(person.walks, key=lambda key: abs(person.walks[key].view_deg - view_deg))
+        nearest = min(person.walks, key=lambda key: abs(person.walks[key].signature.view_deg - view_deg))
         for record in site.gallery.store.walks_of(subject, nearest):
             return Response(preview(archive.unpack(record.outlines)), media_type="image/png")
     raise NotFoundError("no_preview", f"{id!r} has no walks.")
 
 
-def _identification(
-    site: Site, source: str, observed: Observed, decisions: Sequence[Decision], previews: bool
-) -> Identification:
+def _identification(site: Site, task: str, clips: Sequence[Clip], matched: Matched, previews: bool) -> Identification:
     identities, walks = site.gallery.current().identities, []
-    for walk, decision in zip(observed.walks, decisions, strict=True):
-        metrics.DECISIONS.labels(source, decision.verdict).inc()
-        walks.append(DecidedWalk.decided(walk, decision, previews).named(identities))
-    return Identification(walks=walks, skipped=[SkippedReport.of(skipped) for skipped in observed.skipped])
+    seen = ((clip.name, walk) for clip in clips for walk in clip.observed.walks)
+    for (file, walk), decision in zip(seen, matched.decisions, strict=True):
+        metrics.DECISIONS.labels(task, decision.verdict).inc()
+        walks.append(UploadedWalk.decided(walk, decision, previews, file=file).named(identities))
+    skipped = [SkippedInFile.of(each, file=clip.name) for clip in clips for each in clip.observed.skipped]
+    combined = matched.combined and DecisionReport(**DecisionReport.fields_of(matched.combined)).named(identities)
+    return Identification(walks=walks, skipped=skipped, combined=combined)

@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 
 from gaitwatch.api.parameters import Caller, ThisSite
-from gaitwatch.recognition.curves import confusable_pairs, operating_points
-from gaitwatch.schema.site import CalibrationReport, LookAlikes, SiteStatus, Switch
+from gaitwatch.api.paths import PathName
+from gaitwatch.schema.site import CalibrationReport, SiteStatus, Switch
+from gaitwatch.site.calibration import calibration_report
 
 router = APIRouter()
 
@@ -23,18 +24,11 @@ def switch_recognition(switch: Switch, site: ThisSite, caller: Caller) -> SiteSt
 
 @router.get("/admin/calibration")
 def read_calibration(site: ThisSite) -> CalibrationReport:
-    """Misses are estimated between each subject's own enrolled walks, so other days will be worse."""
-    recogniser = site.gallery.current().recogniser
-    curve, pairs = operating_points(recogniser), confusable_pairs(recogniser)
-    identities = site.gallery.current().identities
-    return CalibrationReport(
-        subjects=len(identities),
-        people=recogniser.calibration.people,
-        lowest_far=recogniser.calibration.lowest_far,
-        curve=curve,
-        easily_confused=[
-            LookAlikes(subjects=(identities[first].id, identities[second].id), score=score)
-            for first, second, score in pairs
-            if first in identities and second in identities
-        ],
-    )
+    """Misses are estimated between each subject's own enrolled walks: within a day, and across days or sources."""
+    return calibration_report(site.gallery.current(), site.sources.walks_learned())
+
+
+@router.delete("/admin/sources/{name}", status_code=204)
+def erase_source(name: PathName, site: ThisSite, caller: Caller) -> None:
+    """Erases what passers-by have taught about a source. Walks that were enrolled from it stay."""
+    site.sources.erase(name, caller.name)

@@ -14,7 +14,7 @@ from gaitwatch.api.paths import PathName, PathSubject
 from gaitwatch.api.uploads import Clips
 from gaitwatch.schema.fields import Page, Text
 from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
-from gaitwatch.site.enrolment import describe, enrol
+from gaitwatch.site.enrolment import EnrolmentOptions, describe, enrol
 from gaitwatch.site.export import export, stored_walk
 
 CHUNK_BYTES = 2**20
@@ -30,12 +30,16 @@ def people_router(calibration_only: bool) -> APIRouter:
         site: ThisSite,
         caller: Caller,
         track: Annotated[int | None, Query(description="The walker to take from a clip with several.")] = None,
+        force: Annotated[bool, Query(description="Store walks that would be refused as someone else's.")] = False,
     ) -> Enrolment:
         """Stores the walks in one or more clips, and creates the person if new. The video is not kept."""
         found = await clips.for_enrolment()
-        return await asyncio.to_thread(
-            lambda: enrol(site.gallery, id, found, caller.name, calibration_only, track, site.fleet.may_search)
-        )
+
+        def store() -> Enrolment:
+            options = EnrolmentOptions(calibration_only, clips.source, track, force, site.fleet.may_search)
+            return enrol(site.gallery, id, found, caller.name, options)
+
+        return await asyncio.to_thread(store)
 
     @router.get("")
     def list_people(site: ThisSite, search: Text = "", after: Text = "", limit: Limit = 100) -> Page[SubjectReport]:

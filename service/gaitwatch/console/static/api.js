@@ -53,11 +53,11 @@ export async function download(route, query, name) {
 }
 
 // fetch cannot report an upload's progress.
-export function upload(route, file, query, onProgress) {
+export function upload(route, files, query, onProgress) {
   return new Promise((resolve, reject) => {
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     const form = new FormData();
-    form.append("file", file);
+    files.forEach((file) => form.append("file", file));
     sending.open("POST", address(route, query));
     sending.setRequestHeader("X-API-Key", keyHeader());
     sending.upload.onprogress = (event) => onProgress(event.loaded / event.total);

@@ -11,3 +11,9 @@ export const seconds = (value) => `${value.toFixed(1)} s`;
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const words = (code) => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
 export const who = (walk) => walk.name || walk.subject || words(walk.decision);
+
+// A stranger chance in words. At the lowest supported rate it is only a bound.
+export function strength(chance, lowest) {
+  if (chance > 0.5) return "Most strangers are this alike";
+  return `${chance <= lowest ? "At most " : ""}1 stranger in ${Math.round(1 / chance).toLocaleString("en")} is this alike`;
+}

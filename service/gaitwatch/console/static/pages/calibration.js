@@ -1,7 +1,7 @@
-import { get, path } from "../api.js";
-import { percent, words } from "../format.js";
+import { get, path, send } from "../api.js";
+import { count, percent, words } from "../format.js";
 import { useLoad } from "../hooks.js";
-import { FarField, Field } from "../parts/controls.js";
+import { Confirm, FarField, Field } from "../parts/controls.js";
 import { Empty, Heading, Loaded, Table } from "../parts/states.js";
 import { html, useState } from "../view.js";
 
@@ -9,6 +9,7 @@ const TASKS = { identify: "Identify and cameras", verify: "Verify" };
 const PLOT = { width: 440, height: 260, left: 58, right: 24, top: 12, bottom: 46 };
 
 const share = (misses) => (misses == null ? "unknown" : percent(misses));
+const rate = ({ misses, walks }) => (misses == null ? "Not measured" : `${percent(misses)} of ${count(walks, "walk")}`);
 
 export function Calibration() {
   const state = useLoad(() => get("/admin/calibration"));
@@ -16,10 +17,10 @@ export function Calibration() {
     <p><a href="#/subjects">Enrol people</a> with two or more walks each.</p>
   <//>`;
   return html`<${Heading} title="Calibration" />
-    <${Loaded} state=${state}>${(report) => (report.curve.length ? html`<${Report} report=${report} />` : empty)}<//>`;
+    <${Loaded} state=${state}>${(report) => (report.curve.length ? html`<${Report} report=${report} reload=${state.reload} />` : empty)}<//>`;
 }
 
-function Report({ report }) {
+function Report({ report, reload }) {
   const distinct = (field) => [...new Set(report.curve.map((point) => point[field]))];
   const [view, setView] = useState(distinct("view")[0]);
   const [far, setFar] = useState(0.01);
@@ -28,12 +29,13 @@ function Report({ report }) {
     Task: ({ task }) => TASKS[task],
     "False-accept rate": (point) => percent(point.far),
     Threshold: ({ threshold, basis }) => `${threshold.toFixed(2)} (${basis})`,
-    Misses: ({ misses }) => share(misses),
+    "Misses on the same day": rate,
   };
   const link = (id) => html`<a href=${path`#/subjects/${id}`}>${id}</a>`;
   const pairs = { Subject: (pair) => link(pair.subjects[0]), "Looks like": (pair) => link(pair.subjects[1]) };
 
-  return html`<div class="columns">
+  return html`${report.advice.map((advice) => html`<p class="note plain">${advice}</p>`)}
+    <div class="columns">
       <section class="card stack">
         <h2>What a false-accept rate costs</h2>
         <div class="row">
@@ -45,17 +47,35 @@ function Report({ report }) {
           <p><strong>${share(point.misses)}</strong><small>of walks missed: ${TASKS[point.task].toLowerCase()}</small></p>`)}
         </div>
         <p class="muted">
-          Misses are counted between each subject's own enrolled walks, which takes two of one view. Another day or
-          camera gives more. With ${report.people} enrolled, the lowest supported rate is ${percent(report.lowest_far)}.
+          Misses are counted between each subject's own walks of one day. Missed on another day or camera, identifying
+          at 1%: ${rate(report.other_day).toLowerCase()}. With ${report.people} enrolled, the lowest supported rate is ${percent(report.lowest_far)}.
         </p>
       </section>
       <section class="card stack"><h2>This site's curve</h2><${Curve} points=${points} chosen=${far} /></section>
     </div>
     <${Table} label="Operating points" columns=${columns} rows=${points} id=${(point) => point.task + point.far} />
+    <h2>Sources</h2>
+    <${Sources} sources=${report.sources} reload=${reload} />
     <h2>Easily confused</h2>
     ${report.easily_confused.length
       ? html`<${Table} label="Easily confused" columns=${pairs} rows=${report.easily_confused} id=${JSON.stringify} />`
       : html`<p class="muted">No two subjects would pass as each other.</p>`}`;
+}
+
+function Sources({ sources, reload }) {
+  const erase = (source) => send("DELETE", path`/admin/sources/${source}`).then(reload);
+  const columns = {
+    Source: ({ source }) => source ?? "None given",
+    Enrolled: ({ people, enrolled_walks }) => `${count(enrolled_walks, "walk")} of ${people}`,
+    "Missed on the same day": ({ same_day }) => rate(same_day),
+    "Missed on another day": ({ other_day }) => rate(other_day),
+    "Passing walks": ({ source, passing_walks }) => html`<span class="row tight">${passing_walks}${passing_walks > 0 && html`
+      <${Confirm} button="Erase" label=${`Erase what ${source} has learned`} question=${`Erase what ${source} has learned?`}
+        onConfirm=${() => erase(source)}>It learns again from the next people who pass. Enrolled walks stay.<//>`}
+    </span>`,
+    Advice: ({ advice }) => advice ?? "–",
+  };
+  return html`<${Table} label="Sources" columns=${columns} rows=${sources} id=${({ source }) => source ?? ""} />`;
 }
 
 function Curve({ points, chosen }) {

@@ -67,7 +67,7 @@ function CameraForm({ camera, onClose }) {
     <${Form} button="Save camera" extra=${html`<${Action} onClick=${test}>Test connection<//>`} onSubmit=${save}>
       ${!camera && html`<${Field} label="Name" name="id" required maxlength="100" placeholder="front door" />`}
       <${Field} label="Address" name="url" required initial=${camera?.url} autocomplete="off"
-        hint="rtsp://host/path, an MJPEG address, or a file in the media folder. A camera's small stream is enough." />
+        hint="rtsp://host/path, an MJPEG or FLV address, or a file in the media folder. A camera's small stream is enough." />
       <div class="columns narrow">
         <${Field} label="User name" name="username" initial=${camera?.username ?? ""} autocomplete="off" />
         <${Field} label="Password" name="password" type="password" autocomplete="new-password"

@@ -1,7 +1,7 @@
 import { upload } from "../api.js";
 import { count, percent, seconds, who, words } from "../format.js";
 import { useAction, useObjectUrl } from "../hooks.js";
-import { DropZone, FarField, Field, valuesOf } from "../parts/controls.js";
+import { Check, DropZone, FarField, Field, valuesOf } from "../parts/controls.js";
 import { InputFields } from "../parts/input.js";
 import { Badge, Failure, Heading, Progress, toneOf } from "../parts/states.js";
 import { EnrolledGait, Gait, Score } from "../parts/walk.js";
@@ -10,17 +10,20 @@ import { html, useRef, useState } from "../view.js";
 const CANDIDATES = 3;
 const TASKS = [["identify", "Identify: who is it?"], ["verify", "Verify: is it this subject?"]];
 
+const verdict = (verified) => (verified ? "Verified" : "Not verified");
+
 export function CheckClip({ status }) {
   const tasks = TASKS.slice(status.verify_only ? 1 : 0);
   const [task, setTask] = useState(tasks[0][0]);
   const [input, setInput] = useState({});
+  const [samePerson, setSamePerson] = useState(false);
   const [sent, setSent] = useState(0);
   const form = useRef();
-  const action = useAction(async ([file]) => {
+  const action = useAction(async (files) => {
     if (!form.current.reportValidity()) return null;
-    const query = { ...valuesOf(form.current), ...input, top: CANDIDATES, previews: true };
+    const query = { ...valuesOf(form.current), ...input, top: CANDIDATES, previews: true, same_person: samePerson };
     setSent(0);
-    return { file, ...(await upload(`/${task}`, file, query, setSent)) };
+    return { files, ...(await upload(`/${task}`, files, query, setSent)) };
   });
   const { result } = action;
 
@@ -30,9 +33,11 @@ export function CheckClip({ status }) {
         <${Field} label="Task" options=${tasks} onChange=${(event) => setTask(event.target.value)} />
         ${task === "verify" && html`<${Field} label="Subject's id" name="subject" required />`}
         <${FarField} />
-        ${result && html`<button type="button" onClick=${() => action.run([result.file])}>Check it again</button>`}
+        ${result && html`<button type="button" onClick=${() => action.run(result.files)}>Check it again</button>`}
       </form>
-      <${DropZone} label="Drop a clip from a fixed camera" onFiles=${action.run} />
+      <${Check} label="All the walks are one person's: add them up, from one clip or several"
+        onChange=${(event) => setSamePerson(event.target.checked)} />
+      <${DropZone} label="Drop a clip from a fixed camera" multiple=${samePerson} onFiles=${action.run} />
       <${InputFields} value=${input} onChange=${setInput} />
       ${action.busy && html`<${Progress} sent=${sent} />`}
       <${Failure} error=${action.error} />
@@ -41,7 +46,27 @@ export function CheckClip({ status }) {
 }
 
 function Result({ result }) {
-  const { file, walks, skipped, verified } = result;
+  const { files, combined, verified } = result;
+  const of = (file, stretches) => (files.length > 1 ? stretches.filter((each) => each.file === file.name) : stretches);
+  return html`${combined && html`<${Combined} combined=${combined} verified=${verified} />`}
+    ${files.map((file) => html`<${Clip} file=${file} walks=${of(file, result.walks)} skipped=${of(file, result.skipped)}
+      verified=${combined ? null : verified} />`)}`;
+}
+
+const Combined = ({ combined, verified }) => html`<section class="card stack">
+  <div class="row">
+    <h2 role="status">
+      ${count(combined.walks_counted, "walk")} together: ${verified == null ? who(combined) : verdict(verified)}
+    </h2>
+    <${Badge} value=${combined.decision} />
+  </div>
+  ${combined.advice && html`<p class="muted">${combined.advice}</p>`}
+  <div class="row">${combined.candidates.map((lead) => html`<div class="stack tight">
+    <strong>${lead.subject}</strong><${Score} walk=${combined} lead=${lead} />
+  </div>`)}</div>
+</section>`;
+
+function Clip({ file, walks, skipped, verified }) {
   const [video, player] = [useObjectUrl(file), useRef()];
   const [duration, setDuration] = useState(0);
   const stretches = [...walks, ...skipped];
@@ -49,7 +74,7 @@ function Result({ result }) {
   const tracks = [...new Set(stretches.map((each) => each.track))];
   const label = (each) => (each.decision ? who(each) : words(each.reason));
   const place = (each) => ({ left: `${(100 * each.start_s) / end}%`, width: `${(100 * (each.end_s - each.start_s)) / end}%` });
-  const summary = verified == null ? count(walks.length, "walk") : verified ? "Verified" : "Not verified";
+  const summary = verified == null ? count(walks.length, "walk") : verdict(verified);
   const loaded = ({ target }) => setDuration(Number.isFinite(target.duration) ? target.duration : 0);
 
   return html`<section class="card stack">
@@ -81,8 +106,8 @@ const Walk = ({ walk }) => html`<section class="card stack">
     <div class="probe"><${Gait} preview=${walk.preview}>
       <strong>This walk</strong><small>${count(walk.cycles, "cycle")}, quality ${percent(walk.quality)}</small>
     <//></div>
-    ${walk.candidates.map(({ subject, score }) => html`<${EnrolledGait} subject=${subject} walk=${walk}>
-      <strong>${subject}</strong><${Score} score=${score} threshold=${walk.threshold} />
+    ${walk.candidates.map((lead) => html`<${EnrolledGait} subject=${lead.subject} walk=${walk}>
+      <strong>${lead.subject}</strong><${Score} walk=${walk} lead=${lead} />
     <//>`)}
   </div>
 </section>`;

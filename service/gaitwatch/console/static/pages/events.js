@@ -33,7 +33,7 @@ export function Events({ may, status }) {
     Decision: ({ decision, reason }) => html`<${Badge} value=${decision} />
       ${decision === "inconclusive" && html`<small>${words(reason)}</small>`}`,
     Subject: (event) => (event.subject ? html`<strong>${who(event)}</strong>` : "–"),
-    Score: ({ score, threshold }) => (score == null ? "–" : html`<${Score} score=${score} threshold=${threshold} />`),
+    Score: (event) => (event.score == null ? "–" : html`<${Score} walk=${event} />`),
     Review: (event) => !event.subject ? "–" : html`<span class="row tight">
       ${event.review && html`<${Badge} value=${event.review} />`}
       ${may("operator") && html`<button class="quiet" onClick=${() => setOpen(event)}>Review</button>`}
@@ -72,7 +72,7 @@ function Review({ event, onReviewed, onClose }) {
         <small>${moment(event.time)}</small>
       <//>
       <${EnrolledGait} subject=${event.subject} walk=${event}>
-        <strong>Enrolled</strong><${Score} score=${event.score} threshold=${event.threshold} />
+        <strong>Enrolled</strong><${Score} walk=${event} />
       <//>
     </div>
     <p class="muted">

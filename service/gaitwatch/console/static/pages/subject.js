@@ -62,7 +62,8 @@ function Enrolled({ subject, walks, route, reload }) {
     ${subject.advice && html`<p class="note plain">${subject.advice}</p>`}
     <div class="gaits">${walks.map((walk, index) => html`<${Gait} key=${walk.id} preview=${walk.preview}>
       <strong>${words(walk.view)}, ${count(walk.cycles, "cycle")}</strong>
-      <small>Quality ${percent(walk.quality)}</small>
+      <small>Quality ${percent(walk.quality)}${walk.source && ` · ${walk.source}`}</small>
+      ${walk.doubt && html`<span class="badge warn">${words(walk.doubt)}</span>`}
       <${Confirm} button="Delete" label=${`Delete walk ${index + 1}`} question="Delete this walk?"
         onConfirm=${() => send("DELETE", `${route}/walks/${walk.id}`).then(reload)}>It is erased for good.<//>
     <//>`)}</div>

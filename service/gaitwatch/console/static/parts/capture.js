@@ -34,16 +34,18 @@ function Capture({ capture, onEnd, onDiscard }) {
   const route = path`/admin/captures/${capture.id}`;
   const isOpen = useRef(true);
   const [polling, setPolling] = useState(true);
+  const [forcible, setForcible] = useState(false);
   const state = useLoad(async () => (isOpen.current ? get(route) : capture), [route], polling ? 1000 : 0);
   useEffect(() => void (state.data?.walks.length >= capture.wanted && setPolling(false)), [state.data]);
   // Leaving erases the walks now, since some may be passers-by's.
   useEffect(() => () => isOpen.current && send("DELETE", route).catch(() => {}), [route]);
 
-  async function confirm(values) {
-    const walks = Object.keys(values).map(Number);
+  async function confirm({ force, ...ticked }) {
+    const walks = Object.keys(ticked).map(Number);
     if (!walks.length) throw new Error("Tick the walks that are this person's.");
     isOpen.current = false;
-    onEnd(await send("POST", `${route}/confirmation`, { walks }).catch((error) => {
+    onEnd(await send("POST", `${route}/confirmation`, { walks, force: Boolean(force) }).catch((error) => {
+      setForcible(Boolean(error.problem?.forcible));
       isOpen.current = true;
       throw error;
     }));
@@ -60,5 +62,6 @@ function Capture({ capture, onEnd, onDiscard }) {
         <div class="gaits">${walks.map((walk) => html`<${Gait} key=${walk.number} preview=${walk.preview}>
           <${Check} name=${walk.number} label=${clock(walk.time)} />
         <//>`)}</div>
+        ${forcible && html`<${Check} name="force" label="Enrol them anyway" />`}
       <//>`}<//>`;
 }

@@ -13,12 +13,12 @@ export function EnrolClips({ subject, onEnrolled }) {
   const [input, setInput] = useState({});
   const queue = useRef(Promise.resolve());
 
-  function enrol(job, track) {
-    const update = (state) => setJobs((all) => all.map((each) => (each.job === job ? { job, ...state } : each)));
+  function enrol(job, choice) {
+    const update = (state) => setJobs((all) => all.map((each) => (each.job === job ? { job, choice, ...state } : each)));
     const route = path`/admin/subjects/${subject}/clips`;
     update({ sent: 0 });
     queue.current = queue.current
-      .then(() => upload(route, job.file, { ...job.input, track }, (sent) => update({ sent })))
+      .then(() => upload(route, [job.file], { ...job.input, ...choice }, (sent) => update({ sent })))
       .then((result) => update({ result }), (error) => update({ error }))
       .then(onEnrolled);
   }
@@ -32,13 +32,16 @@ export function EnrolClips({ subject, onEnrolled }) {
   return html`<div class="stack">
     <${DropZone} label="Drop clips of this person walking" multiple onFiles=${add} />
     <${InputFields} value=${input} onChange=${setInput} />
-    ${jobs.map(({ job, sent, result, error }) => html`<div class="job stack tight" aria-live="polite">
+    ${jobs.map(({ job, choice, sent, result, error }) => html`<div class="job stack tight" aria-live="polite">
       <strong>${job.file.name}</strong>
       ${sent != null && html`<${Progress} sent=${sent} />`}
       ${result && html`<${Outcome} result=${result} />`}
       ${error?.problem?.walkers
-        ? html`<${WalkerChoice} file=${job.file} walkers=${error.problem.walkers} onPick=${(track) => enrol(job, track)} />`
+        ? html`<${WalkerChoice} file=${job.file} walkers=${error.problem.walkers} onPick=${(track) => enrol(job, { track })} />`
         : html`<${Failure} error=${error} />`}
+      ${error?.problem?.forcible && html`<div class="row">
+        <button onClick=${() => enrol(job, { ...choice, force: true })}>Enrol it anyway</button>
+      </div>`}
     </div>`)}
   </div>`;
 }

@@ -1,10 +1,18 @@
 // What kind of recording is about to be sent.
-import { html } from "../view.js";
+import { get } from "../api.js";
+import { useLoad } from "../hooks.js";
+import { html, useId } from "../view.js";
 import { Check, Field } from "./controls.js";
 
 export function InputFields({ value, onChange }) {
   const setMasks = (event) => onChange({ ...value, input: event.target.checked ? "silhouettes" : "video" });
-  return html`<details>
+  const cameras = useLoad(async () => (await get("/cameras")).items);
+  const list = useId();
+  return html`<${Field} label="Filmed by" list=${list} maxlength="100"
+    hint="A camera's id, or any label for where the clip comes from. With one, more people are named on another day."
+    onInput=${(event) => onChange({ ...value, source: event.target.value.trim() })} />
+  <datalist id=${list}>${cameras.data?.map(({ id }) => html`<option value=${id} />`)}</datalist>
+  <details>
     <summary>Masks and image zips</summary>
     <div class="row ends">
       <${Field} label="Frames a second in a zip" type="number" min="1" max="240" step="any" initial="25"

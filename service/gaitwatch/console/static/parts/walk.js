@@ -1,5 +1,6 @@
 // Pictures of walks, and scores against their threshold.
 import { path } from "../api.js";
+import { strength } from "../format.js";
 import { usePicture } from "../hooks.js";
 import { html } from "../view.js";
 
@@ -17,7 +18,9 @@ export function EnrolledGait({ subject, walk, children }) {
   return html`<${Gait} preview=${url}>${children}<//>`;
 }
 
-export function Score({ score, threshold }) {
+// `lead` is a candidate of `walk`, or the walk itself.
+export function Score({ walk, lead = walk }) {
+  const [{ score, stranger_chance: chance }, { threshold }] = [lead, walk];
   const span = 2 * Math.max(threshold, 0.1);
   const place = (value) => `${Math.min(Math.max((100 * value) / span, 1), 100)}%`;
   return html`<span class="score">
@@ -26,5 +29,6 @@ export function Score({ score, threshold }) {
       <span class="mark" style=${{ left: place(threshold) }} />
     </span>
     <small>${score.toFixed(2)}, needs ${threshold.toFixed(2)}</small>
+    ${chance != null && html`<small>${strength(chance, walk.lowest_far)}</small>`}
   </span>`;
 }

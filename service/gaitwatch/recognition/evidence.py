@@ -1,0 +1,70 @@
+"""Adds up the evidence of one person's walks past one camera."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from gaitwatch.gait.signature import Signature
+from gaitwatch.recognition.decision import Decision, Doubt
+from gaitwatch.recognition.occasions import LabelledWalk, Occasion, Sample
+from gaitwatch.recognition.recogniser import Recogniser
+from gaitwatch.recognition.scoring import Scored
+from gaitwatch.recognition.traffic import Traffic
+
+MEMORY_S = 60.0
+MAX_EARLIER_WALKS = 3  # more add little, and each is scored again
+MAX_REMEMBERED_WALKS = 12
+SAME_PERSON_SCORE = 4.0  # a stranger reaches it less than once in 2,000 comparisons
+SAME_CLOCK_S = 1.0
+
+Judge = Callable[[Sequence[Scored]], Decision]
+
+
+@dataclass(frozen=True)
+class TrackedWalk:
+    signature: Signature
+    track: int
+    start_s: float
+    end_s: float
+    clock_s: float = 0.0  # when the tracker's time began. Numbers start again with it
+
+
+class RecentWalks:
+    """One camera's last minute, in memory only."""
+
+    def __init__(self) -> None:
+        self._walks: list[TrackedWalk] = []
+
+    def add(self, walk: TrackedWalk) -> None:
+        self._walks = [*self._walks[1 - MAX_REMEMBERED_WALKS :], walk]
+
+    def forget_before(self, time_s: float) -> None:
+        self._walks = [walk for walk in self._walks if walk.end_s >= time_s]
+
+    def decide(
+        self, walk: TrackedWalk, scored: Scored, recogniser: Recogniser, traffic: Traffic | None, judge: Judge
+    ) -> Decision:
+        """The sum counts only for the subject whom this walk suggests by itself, so a wrong link lends no name."""
+        alone = judge([scored])
+        if alone.doubt not in (None, Doubt.BELOW_THRESHOLD) or not (own := self._own(walk, scored, recogniser)):
+            return alone
+        together = judge([*(recogniser.score(each, scored.source, traffic) for each in own), scored])
+        return together if together.candidates[0].subject == alone.candidates[0].subject else alone
+
+    def _own(self, walk: TrackedWalk, scored: Scored, recogniser: Recogniser) -> list[Signature]:
+        """The earlier walks of this track, and those of others that are almost surely the same person's."""
+        earlier = (each for each in reversed(self._walks) if 0 <= walk.start_s - each.end_s <= MEMORY_S)
+        found = []
+        for each in earlier:
+            same_track = each.track == walk.track and abs(each.clock_s - walk.clock_s) < SAME_CLOCK_S
+            if same_track or _is_return(each.signature, scored, recogniser):
+                found.append(each.signature)
+            if len(found) == MAX_EARLIER_WALKS:
+                break
+        return found
+
+
+def _is_return(earlier: Signature, walk: Scored, recogniser: Recogniser) -> bool:
+    occasion = Occasion([LabelledWalk(earlier, walk.source)], [Sample.of(earlier, recogniser.scorer.statistics)])
+    return (
+        walk.familiar and (recogniser.scorer.likeness(walk.sample, walk.source, [occasion]) or 0) >= SAME_PERSON_SCORE
+    )

@@ -1,0 +1,184 @@
+"""Scores walks against every template, each under its own condition."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gaitwatch.arrays import Flags, Floats, Labels
+from gaitwatch.gait.population import Statistics
+from gaitwatch.recognition import footage
+from gaitwatch.recognition.calibration import NO_SPREADS, Relation, Spreads, Tail, default_spreads, measure, widths
+from gaitwatch.recognition.centres import Centre, Centres
+from gaitwatch.recognition.occasions import Occasion, Sample
+from gaitwatch.recognition.space import Space, evened, unit
+from gaitwatch.recognition.templates import MAX_VIEW_GAP_DEG, Templates, estrangement
+from gaitwatch.recognition.traffic import Lesson, Traffic
+
+People = Mapping[str, Sequence[Occasion]]
+
+MAX_FITTED_PEOPLE, MAX_MEASURED_PEOPLE, MAX_MEASURED_WALKS = 1000, 200, 6  # enough, and they bound a fit's cost
+# Two walks' impostor scores correlate more than their cosine says: what they share is what makes people alike.
+CORRELATION_OVER_COSINE, LEAST_CORRELATION = 1.35, 0.3
+AVERAGING_POWER = 0.5  # the same for a walk's cycles
+SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
+FAMILIAR_PEOPLE = 4.5  # five, at views that differ a little
+OWN_LIKENESS_FROM = 3.0  # a score. Any lower, and a template that the source itself resembles would keep that lead
+SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
+TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One walk against every template."""
+
+    sample: Sample
+    source: str | None
+    point: Floats  # in the ELDA space
+    scores: Floats
+    comparable: Flags
+    relations: Labels
+    familiar: bool
+    evidence: Floats  # by relation: how many impostor scores its width was measured on
+    lesson: Lesson
+
+    @property
+    def teaches(self) -> bool:
+        """Whether its source should learn from it."""
+        return self.source is not None and self.familiar
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    statistics: Statistics
+    tail: Tail
+    centres: Centres
+    space: Space
+    templates: Templates
+    spreads: Mapping[str | None, Spreads]  # of the enrolled walks, by their source
+
+    @classmethod
+    def unfitted(cls, subjects: People, others: People, statistics: Statistics) -> Self:
+        """With the population's space and spreads alone, which no site's data can upset."""
+        centres = Centres.fit([*subjects.values(), *others.values()], len(statistics.between))
+        return cls._in_space(subjects, others, statistics, centres, Space(np.diag(evened(statistics.between))))
+
+    @classmethod
+    def fit(cls, subjects: People, others: People, statistics: Statistics) -> Self:
+        everyone = {**subjects, **others}
+        centres = Centres.fit(everyone.values(), len(statistics.between))
+        space = Space.fit(list(spread_out(everyone, MAX_FITTED_PEOPLE).values()), centres, statistics)
+        measured = spread_out(everyone, MAX_MEASURED_PEOPLE)
+        spreads = cls._in_space(measured, {}, statistics, centres, space)._impostor_spreads(measured)
+        return replace(cls._in_space(subjects, others, statistics, centres, space), spreads=spreads)
+
+    @classmethod
+    def _in_space(
+        cls, subjects: People, others: People, statistics: Statistics, centres: Centres, space: Space
+    ) -> Self:
+        enrolled = Templates.of(subjects, True, centres, space, statistics)
+        templates = enrolled + Templates.of(others, False, centres, space, statistics)
+        return cls(statistics, Tail.of(statistics), centres, space, templates, {})
+
+    def with_person(self, key: str, occasions: Sequence[Occasion], enrolled: bool) -> Self:
+        """Under the centres, space and spreads of the last fit."""
+        own = Templates.of({key: occasions}, enrolled, self.centres, self.space, self.statistics)
+        return replace(self, templates=self.templates.without(key) + own)
+
+    def without(self, key: str) -> Self:
+        return replace(self, templates=self.templates.without(key))
+
+    def score(self, sample: Sample, source: str | None, traffic: Traffic | None = None) -> Scored:
+        view_deg = sample.view_deg
+        centre = self.centres.at(source, view_deg)
+        shift, trust = traffic.shift(centre.point, view_deg) if traffic else (0.0, 0.0)
+        offsets = sample.cycles - centre.point - shift
+        point, similarities = self._similarities(offsets, view_deg)
+        relations, comparable = Relation.of(source, self.templates.rows["source"]), self.templates.comparable(view_deg)
+
+        defaults = default_spreads(self.statistics, view_deg)
+        own = measure(
+            similarities[comparable], self.templates.rows["owner"][comparable], relations[comparable], defaults
+        )
+        measured = own + self.spreads.get(source, NO_SPREADS).at(view_deg)
+        if traffic:
+            measured += trust * traffic.spreads.at(view_deg)
+
+        offset, elsewhere = offsets.mean(axis=0), relations == Relation.OTHER
+        leaning = float(estrangement(point, self.space.project(centre.point)))
+        allowance = footage.from_few_people(self.templates, elsewhere, view_deg, centre.people)
+        allowance += ~elsewhere * footage.from_shared_oddity(
+            self.templates, leaning, offset @ self.statistics.distortions
+        )
+        scores = (similarities - (1 - trust) * allowance) / widths(measured, defaults)[relations]
+
+        familiar = self._is_familiar(sample, centre)
+        lesson = Lesson(sample.mean - self._own_likeness(offset, scores), view_deg, own)
+        return Scored(sample, source, point, scores, comparable, relations, familiar, measured[1], lesson)
+
+    def likeness(self, sample: Sample, source: str | None, occasions: Sequence[Occasion]) -> float | None:
+        """A walk's score against one person who need not be enrolled. None if no view is comparable."""
+        templates = Templates.of({"": occasions}, True, self.centres, self.space, self.statistics)
+        alone = replace(self, templates=templates)
+        scored = alone.score(sample, source)
+        return float(alone.best_of_each([scored], scored.comparable)[1][0]) if scored.comparable.any() else None
+
+    def best_of_each(self, walks: Sequence[Scored], among: Flags) -> tuple[Floats, Floats]:
+        """A row of each person, and their best template's score. Each template pays for its part of their FAR."""
+        rows = np.flatnonzero(among)
+        owners = self.templates.rows["owner"][rows]
+        starts = np.flatnonzero(np.append(True, owners[1:] != owners[:-1]))  # a person's rows lie together
+        claims = np.where(walks[-1].relations[rows] == Relation.SAME, SAME_SOURCE_CLAIM, 1.0)
+        parts = claims / np.repeat(np.add.reduceat(claims, starts), np.diff(starts, append=len(rows)))
+        scores = combined_scores(walks)[rows] + TRY_WORTH * self.tail.scale * np.log(parts)
+        return rows[starts], np.maximum.reduceat(scores, starts)
+
+    def _similarities(self, cycles: Floats, view_deg: float) -> tuple[Floats, Floats]:
+        """The mean's point, and its similarities, scaled to spread alike at any angle and number of cycles."""
+        points = cycles @ self.space.components
+        mean = points.mean(axis=0)
+        agreement = np.linalg.norm(mean) / (np.linalg.norm(points, axis=1).mean() + 1e-9)
+        gaps_deg = np.minimum(np.abs(self.templates.rows["view_deg"] - view_deg), MAX_VIEW_GAP_DEG)
+        factors = agreement**AVERAGING_POWER / (1 - SPREAD_LOST_PER_DEG * gaps_deg)
+        return unit(mean), self.templates.similarities(unit(mean)) * factors
+
+    def _is_familiar(self, sample: Sample, centre: Centre) -> bool:
+        """False for footage far more distorted than the model allows for, unless its source's people are too."""
+        usual = [0.0, centre.point] if centre.people >= FAMILIAR_PEOPLE else [0.0]
+        return not all(footage.is_distorted((sample.mean - each) @ self.statistics.distortions) for each in usual)
+
+    def _own_likeness(self, offset: Floats, scores: Floats) -> Floats | float:
+        """The part of a walk that its likeliest template explains. A source that learned it would hide that person."""
+        if not len(scores) or scores.max() < OWN_LIKENESS_FROM:
+            return 0.0
+        return self.space.part_along(offset, self.templates.vector(int(scores.argmax())))
+
+    def _impostor_spreads(self, people: People) -> dict[str | None, Spreads]:
+        spreads: dict[str | None, Spreads] = {}
+        for key, own in people.items():
+            others = self.without(key)
+            walks = [(occasion.source, sample) for occasion in own for sample in occasion.samples]
+            for source, sample in walks[:: len(walks) // (MAX_MEASURED_WALKS + 1) + 1]:
+                measured = others.score(sample, source).lesson.measured
+                # One person's walks are much alike, so together they count little more than one.
+                measured /= min(len(walks), MAX_MEASURED_WALKS) ** 0.5
+                spreads[source] = spreads.get(source, NO_SPREADS).plus(measured, sample.view_deg)
+        return spreads
+
+
+def combined_scores(walks: Sequence[Scored]) -> Floats:
+    """Of one person's walks: the sum over its own standard deviation, so that strangers' scores keep theirs."""
+    usable = np.array([walk.comparable for walk in walks], np.float32)
+    usable[:, ~usable.any(axis=0)] = 1
+    points = np.array([walk.point for walk in walks])
+    correlations = np.clip(CORRELATION_OVER_COSINE * points @ points.T, LEAST_CORRELATION, 1)
+    np.fill_diagonal(correlations, 1)
+    variances = np.sum(usable * (correlations @ usable), axis=0)
+    return np.asarray(np.sum(usable * [walk.scores for walk in walks], axis=0) / np.sqrt(variances))
+
+
+def spread_out(people: People, most: int) -> People:
+    """At most this many, taken evenly from all."""
+    keys = list(people)
+    return {key: people[key] for key in keys[:: (len(keys) - 1) // most + 1 or 1]}

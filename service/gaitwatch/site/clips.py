@@ -1,0 +1,51 @@
+"""An analysed clip, and which of its walks are one person's."""
+
+from dataclasses import dataclass
+
+from gaitwatch.errors import InputError
+from gaitwatch.gait.observation import Observation, Observed
+from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.walk import Skipped
+from gaitwatch.recognition.labels import stray_track
+from gaitwatch.schema.walks import WalkReport
+
+COMPANY_S = 0.6  # in view together for this long
+BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
+MAX_CHOICES = 24
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    observed: Observed
+    sha256: str | None = None
+
+    def own_walks(self, track: int | None, force: bool) -> list[Observation]:
+        """Of the one person in it, or of this track. `force` takes walkers who come one by one for the same."""
+        walks, skipped = self.observed.walks, self.observed.skipped
+        tracks = sorted({walk.track for walk in walks})
+        if track is not None:
+            if tracks and track not in tracks:
+                raise InputError("no_such_track", f"{self.name}: track {track} has no walk. These do: {tracks}.")
+            return [walk for walk in walks if walk.track == track]
+        company: list[Observation | Skipped] = [*walks, *(each for each in skipped if each.reason not in BYSTANDERS)]
+        for walk in walks:
+            if any(walk.seconds_beside(other) > COMPANY_S for other in company):
+                raise self._several_people(f"two people are in view at once, at {walk.start_s:.1f} s.")
+        if not force and (stray := stray_track(walks)) is not None:
+            remedy = "If they are the same, send it with `force`."
+            raise self._several_people(
+                f"track {stray} seems to show another person than the rest. {remedy}", forcible=True
+            )
+        return walks
+
+    def _several_people(self, cause: str, forcible: bool = False) -> InputError:
+        firsts = {walk.track: walk for walk in reversed(self.observed.walks)}
+        tracks = sorted(firsts)
+        walkers = [WalkReport.of(firsts[track], with_preview=True).model_dump() for track in tracks[:MAX_CHOICES]]
+        return InputError(
+            "several_people",
+            f"{self.name}: {cause} Film the subject alone, "
+            f"or pick one of the tracks {tracks} with `track`; `gaitwatch inspect` shows who is who.",
+            {"walkers": walkers, "forcible": forcible},
+        )

@@ -1,0 +1,95 @@
+"""Learns each source from the walks that pass it, and stores only what holds many people."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from gaitwatch.recognition.scoring import Scored
+from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.storage.audit import LOCAL_ACTOR
+from gaitwatch.storage.sources import SourceStore
+
+MAX_SOURCES = 5000  # beyond this, the one that was used longest ago is dropped from memory
+SAVED_EVERY_WALKS = 10  # so that two stored versions never differ by one person's walk
+FEW_PEOPLE_KEPT_S = 12 * 3600
+REMEMBERED_DIGESTS = 200
+
+
+@dataclass
+class Learning:
+    traffic: Traffic
+    saved_walks: int = 0
+    learned_at: float = field(default_factory=time.time)
+    digests: deque[int] = field(default_factory=lambda: deque(maxlen=REMEMBERED_DIGESTS))
+
+
+class Sources:
+    """Each replica learns from the walks that it decides, and starts from what any of them stored."""
+
+    def __init__(self, store: SourceStore) -> None:
+        self._store = store
+        self._changing = threading.Lock()
+        self._revision, stored = store.load()
+        self._learning = {name: Learning(traffic, traffic.walks) for name, traffic in stored.items()}
+
+    def traffic(self, name: str | None) -> Traffic | None:
+        learning = self._learning.get(name or "")
+        return learning.traffic if learning else None
+
+    def walks_learned(self) -> dict[str, int]:
+        return {name: each.traffic.walks for name, each in self._learning.copy().items()}
+
+    def learn(self, walk: Scored) -> None:
+        """A clip that is sent again, to try another claim or rate, counts once."""
+        if not walk.source or not walk.teaches:
+            return
+        digest = hash(walk.sample.cycles.tobytes())
+        with self._changing:
+            learning = self._learning.pop(walk.source, None) or Learning(Traffic())
+            self._learning[walk.source] = learning
+            if digest not in learning.digests:
+                learning.digests.append(digest)
+                learning.traffic = learning.traffic.plus(walk.lesson)
+                learning.learned_at = time.time()
+            if len(self._learning) > MAX_SOURCES:
+                del self._learning[next(iter(self._learning))]
+
+    def save(self) -> None:
+        self._follow_erasures()
+        with self._changing:
+            revision = self._revision
+            grown = {name: each for name, each in self._learning.items() if _is_worth_saving(each)}
+            learned = {name: each.traffic for name, each in grown.items()}
+        if learned:
+            self._store.save({name: traffic.shareable() for name, traffic in learned.items()}, revision)
+        for name, learning in grown.items():
+            learning.saved_walks = learned[name].walks
+
+    def erase(self, name: str, actor: str) -> None:
+        self._store.erase(name, actor)
+        self._follow_erasures()
+
+    def expire(self, before_s: float) -> None:
+        """Erases the sources that nobody has passed since then, and sooner the sums of few people."""
+        for name in self._store.unused_since(before_s):
+            self.erase(name, LOCAL_ACTOR)
+        few_before_s = max(before_s, time.time() - FEW_PEOPLE_KEPT_S)
+        with self._changing:
+            self._learning = {
+                name: each
+                for name, each in self._learning.items()
+                if each.learned_at >= (before_s if each.traffic.holds_many_people else few_before_s)
+            }
+
+    def _follow_erasures(self) -> None:
+        """On whichever replica they were made."""
+        with self._changing:
+            self._revision, erased = self._store.erased_since(self._revision)
+            for name in erased:
+                self._learning.pop(name, None)
+
+
+def _is_worth_saving(learning: Learning) -> bool:
+    traffic = learning.traffic
+    return traffic.walks >= learning.saved_walks + SAVED_EVERY_WALKS and traffic.holds_many_people

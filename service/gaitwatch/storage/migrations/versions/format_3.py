@@ -1,0 +1,19 @@
+"""Each walk's source and warning, and what sources have learned."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "3"
+down_revision = "2"
+
+
+def upgrade() -> None:
+    for name in ("source", "doubt"):
+        op.add_column("walks", sa.Column(name, sa.Text))
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("updated_at", sa.Double, nullable=False),
+        sa.Column("sums", sa.LargeBinary, nullable=False),
+    )
