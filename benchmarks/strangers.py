@@ -18,7 +18,7 @@ from gaitwatch.recognition.decision import Verdict
 from gaitwatch.schema.walks import DecisionReport
 
 SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01)
-DRAWS = 30
+DRAWS = 15
 CLAIMS = 2  # subjects that each stranger's walk claims to be
 
 

@@ -24,7 +24,7 @@ class Relation(IntEnum):
     UNKNOWN = 2  # one of them has none
 
     @staticmethod
-    def of(source: str | None, template_sources: Floats) -> Floats:
+    def of(source: str | None, template_sources: Labels) -> Labels:
         if source is None:
             return np.full(len(template_sources), Relation.UNKNOWN)
         named = np.where(template_sources == code(source), Relation.SAME, Relation.OTHER)
@@ -34,11 +34,11 @@ class Relation(IntEnum):
 # By relation: the spread that real footage adds to rendered people's.
 REAL_SPREAD = np.array([0.095, 0.07, 0.095])
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-MARGIN, LEAST_WIDTH = np.array([1.07, 1.1, 1.07]), np.array([0.12, 0.04, 0.12])
-DEFAULT_WORTH_SCORES = 15
-LEAST_PEOPLE = 4
+MARGIN, LEAST_WIDTH = np.array([1.14, 1.1, 1.14]), np.array([0.123, 0.04, 0.123])
+DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
+LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
-OWN_SPREADS = 2.8
+OWN_SPREADS = 2.8  # and from here on, the likeliest person is probably the walker
 # The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
 USUAL_SPREAD, SKEW_POWER = 0.085, 0.35
 MEASURED_EXCEEDANCES = 10

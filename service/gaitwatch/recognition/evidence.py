@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaitwatch.gait.signature import Signature
 from gaitwatch.recognition.decision import Decision, Doubt
-from gaitwatch.recognition.occasions import LabelledWalk, Occasion, Sample
+from gaitwatch.recognition.occasions import LabelledWalk, Occasion, Sample, cosine
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
 from gaitwatch.recognition.traffic import Traffic
@@ -14,6 +14,7 @@ MEMORY_S = 60.0
 MAX_EARLIER_WALKS = 3  # more add little, and each is scored again
 MAX_REMEMBERED_WALKS = 12
 SAME_PERSON_SCORE = 4.0  # a stranger reaches it less than once in 2,000 comparisons
+WORTH_SCORING_COSINE = 0.55  # spares a busy camera most comparisons; few walks below it reach that score
 SAME_CLOCK_S = 1.0
 
 Judge = Callable[[Sequence[Scored]], Decision]
@@ -56,11 +57,15 @@ class RecentWalks:
         found = []
         for each in earlier:
             same_track = each.track == walk.track and abs(each.clock_s - walk.clock_s) < SAME_CLOCK_S
-            if same_track or _is_return(each.signature, scored, recogniser):
+            if same_track or (_look_alike(each, walk) and _is_return(each.signature, scored, recogniser)):
                 found.append(each.signature)
             if len(found) == MAX_EARLIER_WALKS:
                 break
         return found
+
+
+def _look_alike(one: TrackedWalk, other: TrackedWalk) -> bool:
+    return cosine(one.signature.features.sum(axis=0), other.signature.features.sum(axis=0)) >= WORTH_SCORING_COSINE
 
 
 def _is_return(earlier: Signature, walk: Scored, recogniser: Recogniser) -> bool:

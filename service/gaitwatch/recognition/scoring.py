@@ -23,8 +23,7 @@ MAX_FITTED_PEOPLE, MAX_MEASURED_PEOPLE, MAX_MEASURED_WALKS = 1000, 200, 6  # eno
 CORRELATION_OVER_COSINE, LEAST_CORRELATION = 1.35, 0.3
 AVERAGING_POWER = 0.5  # the same for a walk's cycles
 SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
-FAMILIAR_PEOPLE = 4.5  # five, at views that differ a little
-OWN_LIKENESS_FROM = 3.0  # a score. Any lower, and a template that the source itself resembles would keep that lead
+OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep that lead
 SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
 TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
 
@@ -105,13 +104,12 @@ class Scorer:
         if traffic:
             measured += trust * traffic.spreads.at(view_deg)
 
-        offset, elsewhere = offsets.mean(axis=0), relations == Relation.OTHER
+        offset = offsets.mean(axis=0)
         leaning = float(estrangement(point, self.space.project(centre.point)))
-        allowance = footage.from_few_people(self.templates, elsewhere, view_deg, centre.people)
-        allowance += ~elsewhere * footage.from_shared_oddity(
-            self.templates, leaning, offset @ self.statistics.distortions
-        )
-        scores = (similarities - (1 - trust) * allowance) / widths(measured, defaults)[relations]
+        oddity = footage.from_shared_oddity(self.templates, leaning, offset @ self.statistics.distortions, trust)
+        allowance = footage.from_few_people(self.templates, relations, view_deg, centre, trust)
+        allowance += (relations != Relation.OTHER) * oddity
+        scores = (similarities - allowance) / widths(measured, defaults)[relations]
 
         familiar = self._is_familiar(sample, centre)
         lesson = Lesson(sample.mean - self._own_likeness(offset, scores), view_deg, own)
@@ -145,7 +143,7 @@ class Scorer:
 
     def _is_familiar(self, sample: Sample, centre: Centre) -> bool:
         """False for footage far more distorted than the model allows for, unless its source's people are too."""
-        usual = [0.0, centre.point] if centre.people >= FAMILIAR_PEOPLE else [0.0]
+        usual = [0.0, centre.point] if centre.people >= footage.KNOWN_CAMERA_PEOPLE else [0.0]
         return not all(footage.is_distorted((sample.mean - each) @ self.statistics.distortions) for each in usual)
 
     def _own_likeness(self, offset: Floats, scores: Floats) -> Floats | float:

@@ -15,7 +15,7 @@ from gaitwatch.recognition.calibration import NO_SPREADS, Spreads
 from gaitwatch.recognition.centres import ViewSums
 
 REMEMBERED_WALKS = 60  # enough for a mean, and few enough to follow a camera that was moved
-USUAL_SHIFT = 0.3  # a source's squared distance from another's mean, over a walk's
+USUAL_SHIFT = 0.38  # a source's squared distance from another's mean, over a walk's
 CENTRE_WORTH_WALKS = 5.0  # what the enrolled people's mean counts as, beside the passers-by's
 MANY_WALKS = 20
 MANY_PEOPLE_LENGTH = 0.33  # the mean's squared length over a walk's: two people give about 0.45, and a crowd 0.2

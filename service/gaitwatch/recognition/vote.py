@@ -1,5 +1,6 @@
 """The one-vs-one vote among the subjects whose scores are too close to call."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -14,6 +15,9 @@ from gaitwatch.recognition.classifiers import count_votes
 from gaitwatch.recognition.kfda import KFDA
 from gaitwatch.recognition.scoring import People, spread_out
 from gaitwatch.recognition.space import Space
+
+# Many subjects have a single cycle, which scikit-learn takes for a regression problem.
+warnings.filterwarnings("ignore", "The number of unique classes is greater than")
 
 ProjectionName = Literal["elda", "kfda"]
 

@@ -66,7 +66,8 @@ function Sources({ sources, reload }) {
   const erase = (source) => send("DELETE", path`/admin/sources/${source}`).then(reload);
   const columns = {
     Source: ({ source }) => source ?? "None given",
-    Enrolled: ({ people, enrolled_walks }) => `${count(enrolled_walks, "walk")} of ${people}`,
+    People: ({ people }) => people,
+    "Enrolled walks": ({ enrolled_walks }) => enrolled_walks,
     "Missed on the same day": ({ same_day }) => rate(same_day),
     "Missed on another day": ({ other_day }) => rate(other_day),
     "Passing walks": ({ source, passing_walks }) => html`<span class="row tight">${passing_walks}${passing_walks > 0 && html`
