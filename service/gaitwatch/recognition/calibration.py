@@ -34,7 +34,7 @@ class Relation(IntEnum):
 # By relation: the spread that real footage adds to rendered people's.
 REAL_SPREAD = np.array([0.095, 0.07, 0.095])
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-MARGIN, LEAST_WIDTH = np.array([1.14, 1.1, 1.14]), np.array([0.123, 0.04, 0.123])
+MARGIN, LEAST_WIDTH = np.array([1.17, 1.11, 1.17]), np.array([0.123, 0.04, 0.123])
 DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
 LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label

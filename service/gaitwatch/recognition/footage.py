@@ -12,8 +12,8 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people, before anyone shows the camera's mean
-UNNAMED_CAMERA_SIMILARITY = 0.02  # without sources, one subject may have a camera to themselves
-UNMEASURED_SPREAD_SIMILARITY = 0.06  # poor footage makes strangers spread wider, which one subject cannot show
+UNNAMED_CAMERA_SIMILARITY = 0.025  # without sources, one subject may have a camera to themselves
+UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
 ESTRANGEMENT_SIMILARITY = 0.75  # for each unit that both lean away from their centre
 LEAST_USUAL_ESTRANGEMENT = -0.3  # among few people it is far lower, only because each is much of their own centre
@@ -31,7 +31,7 @@ def from_few_people(templates: Templates, relations: Labels, view_deg: float, ce
     unlearned = lone_camera + (relations == Relation.OTHER) * same_crowd
     unlearned += (relations == Relation.UNKNOWN) * UNNAMED_CAMERA_SIMILARITY
     # A camera's mean can be learned from passers-by. How alike it makes people takes enrolled ones.
-    unmeasured = (relations == Relation.SAME) * UNMEASURED_SPREAD_SIMILARITY / (1 + templates.rows["company"])
+    unmeasured = (relations != Relation.OTHER) * UNMEASURED_SPREAD_SIMILARITY / (1 + templates.rows["company"])
     return np.asarray((1 - trust) * unlearned + unmeasured)
 
 
