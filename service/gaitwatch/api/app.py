@@ -1,6 +1,8 @@
 """The FastAPI application for one site."""
 
-from fastapi import APIRouter, FastAPI, Security
+from typing import Any
+
+from fastapi import FastAPI, Security
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi.security import APIKeyHeader, HTTPBearer
@@ -11,11 +13,26 @@ from gaitwatch.api.health import HealthProbe
 from gaitwatch.api.limits import Limits
 from gaitwatch.api.observer import Observer
 from gaitwatch.api.paths import KeepSlashesEscaped
+from gaitwatch.api.policy import Policies
 from gaitwatch.api.problems import MEDIA_TYPE, answer_with_problems
 from gaitwatch.api.routes import access, cameras, captures, events, monitoring, recognition, status, subjects, webhooks
 from gaitwatch.console import add_console
 from gaitwatch.schema.fields import Problem
 from gaitwatch.site.site import Site
+
+# (prefix, router, tag). Guard lets a request through only to a route that is listed here.
+ROUTERS = [
+    ("/api/v1", recognition.router, "recognition"),
+    ("/api/v1/admin/subjects", subjects.people_router(calibration_only=False), "subjects"),
+    ("/api/v1", cameras.router, "cameras"),
+    ("/api/v1/admin/captures", captures.router, "captures"),
+    ("/api/v1/events", events.router, "events"),
+    ("/api/v1/admin/webhooks", webhooks.router, "webhooks"),
+    ("/api/v1", access.router, "access"),
+    ("/api/v1", status.router, "site"),
+    ("/api/v1/admin/calibration/people", subjects.people_router(calibration_only=True), "site"),
+    ("", monitoring.router, "monitoring"),
+]
 
 
 def create_app(site: Site) -> FastAPI:
@@ -33,7 +50,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.health = HealthProbe(site)
     # A request meets these from the last to the first.
     app.add_middleware(Limits, settings=site.settings)
-    app.add_middleware(Guard, keys=site.keys)
+    app.add_middleware(Guard, keys=site.keys, policies=Policies((prefix, router) for prefix, router, _ in ROUTERS))
     app.add_middleware(KeepSlashesEscaped)
     app.add_middleware(Observer)
     answer_with_problems(app)
@@ -41,18 +58,9 @@ def create_app(site: Site) -> FastAPI:
     # Guard enforces the key. These only describe it in the OpenAPI document.
     schemes = [Security(APIKeyHeader(name="X-API-Key", auto_error=False)), Security(HTTPBearer(auto_error=False))]
     problem = {"description": "A problem", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
-    api = APIRouter(prefix="/api/v1", dependencies=schemes, responses={"4XX": problem, "5XX": problem})
-    api.include_router(recognition.router, tags=["recognition"])
-    api.include_router(subjects.people_router(calibration_only=False), prefix="/admin/subjects", tags=["subjects"])
-    api.include_router(cameras.router, tags=["cameras"])
-    api.include_router(captures.router, prefix="/admin/captures", tags=["captures"])
-    api.include_router(events.router, prefix="/events", tags=["events"])
-    api.include_router(webhooks.router, prefix="/admin/webhooks", tags=["webhooks"])
-    api.include_router(access.router, tags=["access"])
-    api.include_router(status.router, tags=["site"])
-    api.include_router(subjects.people_router(calibration_only=True), prefix="/admin/calibration/people", tags=["site"])
-    app.include_router(api)
-    app.include_router(monitoring.router, tags=["monitoring"])
+    described: dict[str, Any] = {"dependencies": schemes, "responses": {"4XX": problem, "5XX": problem}}
+    for prefix, router, tag in ROUTERS:
+        app.include_router(router, prefix=prefix, tags=[tag], **(described if prefix else {}))
     app.add_api_route("/docs", _docs_page, include_in_schema=False)
     add_console(app)
     return app

@@ -1,4 +1,4 @@
-"""Checks a request's key before any of its body is read. A route needs a key unless it is listed here."""
+"""Checks a request's key before any of its body is read. The route's policy says which role it needs."""
 
 import asyncio
 import re
@@ -8,20 +8,14 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gaitwatch.api.problems import problem
+from gaitwatch.api.policy import Policies, Policy
+from gaitwatch.api.problems import explain, problem
 from gaitwatch.api.throttle import MAX_WAIT_S, Throttle
-from gaitwatch.roles import Role
 from gaitwatch.storage.keys import KeyStore
 
-PUBLIC = re.compile(r"/(health|docs|openapi\.json|(console|docs-files)/.*)?")
-SILHOUETTES = re.compile(r"/api/v1/(events|subjects)/[^/]+/preview")
+# The console and the API's description: fixed files, which hold nothing of the site's.
+STATIC = re.compile(r"/(docs|openapi\.json|(console|docs-files)/.*)?")
 LOOKUP_THREADS = 4
-
-
-def needed_role(method: str, path: str) -> Role:
-    if path.startswith("/api/v1/admin"):
-        return Role.ADMIN
-    return Role.VIEWER if method in ("GET", "HEAD") and not SILHOUETTES.fullmatch(path) else Role.OPERATOR
 
 
 def presented_key(headers: Headers) -> bytes:
@@ -30,25 +24,36 @@ def presented_key(headers: Headers) -> bytes:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, keys: KeyStore) -> None:
+    def __init__(self, app: ASGIApp, keys: KeyStore, policies: Policies) -> None:
         self._app = app
         self._keys = keys
+        self._policies = policies
         self._throttle = Throttle()
         # Its own, so that requests that wait for the database hold up no key, and wrong keys hold up no request.
         self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "key lookup")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_open = scope["type"] != "http" or PUBLIC.fullmatch(scope["path"])
+        is_open = scope["type"] != "http" or STATIC.fullmatch(scope["path"])
         refusal = None if is_open else await self._refusal(scope)
         await (refusal or self._app)(scope, receive, send)
 
     async def _refusal(self, scope: Scope) -> Response | None:
+        policy = self._policies.find(scope["method"], scope["path"])
+        if isinstance(policy, Policy) and policy.role is None:
+            return None
         key = presented_key(Headers(scope=scope))
-        if key and (caller := await asyncio.wrap_future(self._threads.submit(self._keys.holder, key))):
-            scope["caller"], needed = caller, needed_role(scope["method"], scope["path"])
-            if caller.role.covers(needed):
-                return None
-            return problem(403, "forbidden", f"This needs a key with the role {needed}; yours is {caller.role}.")
+        caller = await asyncio.wrap_future(self._threads.submit(self._keys.holder, key)) if key else None
+        if caller is None:
+            return await self._unauthorized(scope, key)
+        scope["caller"] = caller
+        if not isinstance(policy, Policy):
+            return explain(policy)
+        if policy.role and not caller.role.covers(policy.role):
+            return problem(403, "forbidden", f"This needs a key with the role {policy.role}; yours is {caller.role}.")
+        scope["policy"] = policy
+        return None
+
+    async def _unauthorized(self, scope: Scope, key: bytes) -> Response:
         if key:
             if (wait_s := self._throttle.wait_s((scope.get("client") or [""])[0])) is None:
                 detail = "Too many wrong keys have come from your address."

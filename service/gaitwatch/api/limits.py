@@ -1,7 +1,6 @@
 """Bounds the size and the number of requests, before their bodies are read."""
 
 import asyncio
-import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -10,11 +9,10 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gaitwatch.api.policy import Traffic
 from gaitwatch.api.problems import problem
 from gaitwatch.settings import Settings
 
-UPLOAD = re.compile(r"/api/v1/(identify|verify|admin/.+/clips)")
-STREAM = "/api/v1/events/stream"
 MAX_STREAMS, MAX_OTHERS = 200, 200
 SILENCE_S = 60.0  # within a body
 
@@ -23,7 +21,6 @@ SILENCE_S = 60.0  # within a body
 class Lane:
     """One kind of request, with places of its own, so that uploads cannot shut out an admin."""
 
-    name: str
     places: int
     max_mb: int = 1
     taken: int = 0
@@ -32,18 +29,21 @@ class Lane:
 class Limits:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._uploads = Lane("uploads", settings.max_uploads, settings.max_upload_mb)
-        self._streams, self._others = Lane("event streams", MAX_STREAMS), Lane("requests", MAX_OTHERS)
+        self._lanes = {
+            Traffic.UPLOADS: Lane(settings.max_uploads, settings.max_upload_mb),
+            Traffic.STREAMS: Lane(MAX_STREAMS),
+            Traffic.REQUESTS: Lane(MAX_OTHERS),
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or "caller" not in scope:
+        if scope["type"] != "http" or "policy" not in scope:
             return await self._app(scope, receive, send)
-        is_upload = scope["method"] == "POST" and UPLOAD.fullmatch(scope["path"])
-        lane = self._uploads if is_upload else self._streams if scope["path"] == STREAM else self._others
+        traffic = scope["policy"].traffic
+        lane = self._lanes[traffic]
         if int(Headers(scope=scope).get("content-length", 0)) > lane.max_mb * 2**20:
             raise _too_large(lane)
         if lane.taken >= lane.places:
-            detail = f"The limit of {lane.places} {lane.name} in progress is reached. Try again shortly."
+            detail = f"The limit of {lane.places} {traffic} in progress is reached. Try again shortly."
             return await problem(429, "too_many_requests", detail, {"Retry-After": "2"})(scope, receive, send)
         lane.taken += 1
         try:

@@ -4,6 +4,8 @@ from fastapi import APIRouter
 
 from gaitwatch.api.parameters import Caller, Limit, ThisSite
 from gaitwatch.api.paths import PathName
+from gaitwatch.api.policy import Policy
+from gaitwatch.roles import Role
 from gaitwatch.schema.access import AuditEntry, KeyReport, KeyRequest, NewKey
 from gaitwatch.schema.fields import Name, Page, Serial, SubjectId
 
@@ -11,27 +13,32 @@ router = APIRouter()
 
 
 @router.get("/me")
+@Policy(Role.VIEWER)
 async def read_own_key(caller: Caller) -> KeyReport:
     return caller
 
 
 @router.get("/admin/keys")
+@Policy(Role.ADMIN)
 def list_keys(site: ThisSite) -> Page[KeyReport]:
     return Page(items=site.keys.all())
 
 
 @router.post("/admin/keys", status_code=201)
+@Policy(Role.ADMIN)
 def create_key(request: KeyRequest, site: ThisSite, caller: Caller) -> NewKey:
     return site.keys.create(request.name, request.role, caller.name)
 
 
 @router.delete("/admin/keys/{name}", status_code=204)
+@Policy(Role.ADMIN)
 def revoke_key(name: PathName, site: ThisSite, caller: Caller) -> None:
     """The key's open event streams end too."""
     site.keys.revoke(name, caller.name)
 
 
 @router.get("/admin/audit")
+@Policy(Role.ADMIN)
 def read_audit_log(
     site: ThisSite,
     actor: Name | None = None,

@@ -6,7 +6,9 @@ from fastapi import APIRouter, Response
 
 from gaitwatch.api.parameters import Caller, ThisSite, answers_with
 from gaitwatch.api.paths import PathName
+from gaitwatch.api.policy import Policy
 from gaitwatch.cameras.messages import Command
+from gaitwatch.roles import Role
 from gaitwatch.schema.cameras import Address, CameraChange, CameraConfig, CameraStatus, LivePicture, StreamFacts
 from gaitwatch.schema.fields import Page, data_url
 
@@ -14,6 +16,7 @@ router = APIRouter()
 
 
 @router.post("/admin/cameras", status_code=201)
+@Policy(Role.ADMIN)
 def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraStatus:
     """Saves the camera and starts watching it, also if it is off just now."""
     site.fleet.add(config, caller.name)
@@ -21,6 +24,7 @@ def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraSt
 
 
 @router.post("/admin/camera-tests")
+@Policy(Role.ADMIN)
 def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
     """Connects once without saving anything. A camera that does not work gets 422, with the cause."""
     site.audit.record(caller.name, "camera.test")
@@ -28,33 +32,39 @@ def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
 
 
 @router.patch("/admin/cameras/{id}")
+@Policy(Role.ADMIN)
 def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> CameraStatus:
     site.fleet.change(id, change, caller.name)
     return read_camera(id, site)
 
 
 @router.delete("/admin/cameras/{id}", status_code=204)
+@Policy(Role.ADMIN)
 def remove_camera(id: PathName, site: ThisSite, caller: Caller) -> None:
     """The camera's events stay until they expire."""
     site.fleet.remove(id, caller.name)
 
 
 @router.get("/cameras")
+@Policy(Role.VIEWER)
 def list_cameras(site: ThisSite) -> Page[CameraStatus]:
     return Page(items=site.fleet.statuses())
 
 
 @router.get("/cameras/{id}")
+@Policy(Role.VIEWER)
 def read_camera(id: PathName, site: ThisSite) -> CameraStatus:
     return site.fleet.statuses(id)[0]
 
 
 @router.get("/cameras/{id}/snapshot", **answers_with("image/jpeg"))
+@Policy(Role.VIEWER)
 def read_snapshot(id: PathName, site: ThisSite) -> Response:
     return Response(site.fleet.look(id, Command.SNAPSHOT).jpeg, media_type="image/jpeg")
 
 
 @router.get("/cameras/{id}/live")
+@Policy(Role.VIEWER)
 def read_live_picture(id: PathName, site: ThisSite) -> LivePicture:
     """The latest frame, reduced, with the people in it. It is drawn for each request, and never otherwise."""
     view = site.fleet.look(id, Command.LIVE_VIEW)

@@ -4,7 +4,9 @@ from fastapi import APIRouter
 
 from gaitwatch.api.parameters import Caller, ThisSite
 from gaitwatch.api.paths import PathName
+from gaitwatch.api.policy import Policy
 from gaitwatch.gait.observation import Observed
+from gaitwatch.roles import Role
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment
 from gaitwatch.site.clips import Clip
@@ -15,6 +17,7 @@ router = APIRouter()
 
 
 @router.post("", status_code=201)
+@Policy(Role.ADMIN)
 def start_capture(request: CaptureRequest, site: ThisSite, caller: Caller) -> CaptureReport:
     """Holds the camera's next walks for ten minutes. Nobody is enrolled until they are confirmed."""
     site.fleet.check_allowed(searching=True)
@@ -25,11 +28,13 @@ def start_capture(request: CaptureRequest, site: ThisSite, caller: Caller) -> Ca
 
 
 @router.get("/{id}")
+@Policy(Role.ADMIN)
 def read_capture(id: PathName, site: ThisSite) -> CaptureReport:
     return _report(site.fleet.captures.get(id))
 
 
 @router.post("/{id}/confirmation", status_code=201)
+@Policy(Role.ADMIN)
 def confirm_capture(id: PathName, confirmation: Confirmation, site: ThisSite, caller: Caller) -> Enrolment:
     """Enrols the chosen walks, and erases the rest."""
     capture = site.fleet.captures.get(id)
@@ -41,6 +46,7 @@ def confirm_capture(id: PathName, confirmation: Confirmation, site: ThisSite, ca
 
 
 @router.delete("/{id}", status_code=204)
+@Policy(Role.ADMIN)
 def discard_capture(id: PathName, site: ThisSite) -> None:
     site.fleet.captures.end(site.fleet.captures.get(id))
 

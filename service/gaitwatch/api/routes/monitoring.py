@@ -10,7 +10,9 @@ from prometheus_client.registry import Collector
 
 from gaitwatch.api.health import HealthProbe
 from gaitwatch.api.parameters import ThisSite
+from gaitwatch.api.policy import Policy
 from gaitwatch.api.problems import outage
+from gaitwatch.roles import Role
 from gaitwatch.site.site import Site
 
 router = APIRouter()
@@ -56,6 +58,7 @@ class SiteCollector(Collector):
 
 
 @router.get("/health", response_model=dict[str, str], responses={503: {"description": "A problem"}})
+@Policy(role=None)
 async def health(request: Request) -> Response:
     """Needs no key. 503, with the cause as its `code`, while identify or enrolment cannot work."""
     probe: HealthProbe = request.app.state.health
@@ -65,5 +68,6 @@ async def health(request: Request) -> Response:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
+@Policy(Role.VIEWER)
 def metrics(site: ThisSite) -> Response:
     return Response(generate_latest(SiteCollector(site)) + generate_latest(REGISTRY), media_type=CONTENT_TYPE_LATEST)

@@ -9,10 +9,12 @@ from fastapi import APIRouter, Query, Response
 from gaitwatch import metrics
 from gaitwatch.api.parameters import Caller, ThisSite, answers_with
 from gaitwatch.api.paths import PathSubject
+from gaitwatch.api.policy import Policy, Traffic
 from gaitwatch.api.uploads import Clips
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
 from gaitwatch.gait.preview import preview
+from gaitwatch.roles import Role
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, SubjectId
 from gaitwatch.schema.walks import DecisionReport, Identification, SkippedInFile, UploadedWalk, Verification
 from gaitwatch.site.clips import Clip
@@ -26,6 +28,7 @@ SamePerson = Annotated[bool, Query(description="All the walks, in one file or se
 
 
 @router.post("/identify")
+@Policy(Role.OPERATOR, Traffic.UPLOADS)
 async def identify(
     clips: Clips,
     site: ThisSite,
@@ -49,6 +52,7 @@ async def identify(
 
 
 @router.post("/verify")
+@Policy(Role.OPERATOR, Traffic.UPLOADS)
 async def verify(
     subject: SubjectId,
     clips: Clips,
@@ -81,6 +85,7 @@ async def verify(
 
 
 @router.get("/subjects/{id}/preview", **answers_with("image/png"))
+@Policy(Role.OPERATOR)
 def read_subject_preview(
     id: PathSubject, site: ThisSite, view_deg: Annotated[float, Query(ge=0, le=90)] = 0
 ) -> Response:

@@ -4,6 +4,8 @@ from fastapi import APIRouter
 
 from gaitwatch.api.parameters import Caller, ThisSite
 from gaitwatch.api.paths import PathName
+from gaitwatch.api.policy import Policy
+from gaitwatch.roles import Role
 from gaitwatch.schema.site import CalibrationReport, SiteStatus, Switch
 from gaitwatch.site.calibration import calibration_report
 
@@ -11,11 +13,13 @@ router = APIRouter()
 
 
 @router.get("/status")
+@Policy(Role.VIEWER)
 def read_status(site: ThisSite) -> SiteStatus:
     return site.status()
 
 
 @router.put("/admin/recognition")
+@Policy(Role.ADMIN)
 def switch_recognition(switch: Switch, site: ThisSite, caller: Caller) -> SiteStatus:
     """Pausing stops every camera, and refuses identify and verify, until it is switched back."""
     site.fleet.set_paused(switch.paused, caller.name)
@@ -23,12 +27,14 @@ def switch_recognition(switch: Switch, site: ThisSite, caller: Caller) -> SiteSt
 
 
 @router.get("/admin/calibration")
+@Policy(Role.ADMIN)
 def read_calibration(site: ThisSite) -> CalibrationReport:
     """Misses are estimated between each subject's own enrolled walks: within a day, and across days or sources."""
     return calibration_report(site.gallery.current(), site.sources.walks_learned())
 
 
 @router.delete("/admin/sources/{name}", status_code=204)
+@Policy(Role.ADMIN)
 def erase_source(name: PathName, site: ThisSite, caller: Caller) -> None:
     """Erases what passers-by have taught about a source. Walks that were enrolled from it stay."""
     site.sources.erase(name, caller.name)

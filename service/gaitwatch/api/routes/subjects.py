@@ -11,7 +11,9 @@ from fastapi.responses import StreamingResponse
 
 from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
 from gaitwatch.api.paths import PathName, PathSubject
+from gaitwatch.api.policy import Policy, Traffic
 from gaitwatch.api.uploads import Clips
+from gaitwatch.roles import Role
 from gaitwatch.schema.fields import Page, Text
 from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
 from gaitwatch.site.enrolment import EnrolmentOptions, describe, enrol
@@ -24,6 +26,7 @@ def people_router(calibration_only: bool) -> APIRouter:
     router = APIRouter()
 
     @router.post("/{id}/clips", status_code=201)
+    @Policy(Role.ADMIN, Traffic.UPLOADS)
     async def add_clips(
         id: PathSubject,
         clips: Clips,
@@ -42,38 +45,45 @@ def people_router(calibration_only: bool) -> APIRouter:
         return await asyncio.to_thread(store)
 
     @router.get("")
+    @Policy(Role.ADMIN)
     def list_people(site: ThisSite, search: Text = "", after: Text = "", limit: Limit = 100) -> Page[SubjectReport]:
         """`search` is a part of an id or a name."""
         found, roster = site.gallery.store.page(calibration_only, after, limit + 1, search), site.gallery.current()
         return Page.cut([describe(subject, roster) for subject in found], limit, lambda subject: subject.id)
 
     @router.get("/{id}")
+    @Policy(Role.ADMIN)
     def read_person(id: PathSubject, site: ThisSite) -> SubjectReport:
         return describe(site.gallery.store.get(id, calibration_only), site.gallery.current())
 
     @router.patch("/{id}")
+    @Policy(Role.ADMIN)
     def rename_person(id: PathSubject, change: SubjectChange, site: ThisSite, caller: Caller) -> SubjectReport:
         site.gallery.store.rename(id, calibration_only, change.name, caller.name)
         return read_person(id, site)
 
     @router.delete("/{id}", status_code=204)
+    @Policy(Role.ADMIN)
     def delete_person(id: PathSubject, site: ThisSite, caller: Caller) -> None:
         """Erases the person, their walks and their events. GET /status says when the last trace has gone."""
         site.gallery.store.delete(id, calibration_only, caller.name)
         site.gallery.current()
 
     @router.get("/{id}/walks")
+    @Policy(Role.ADMIN)
     def list_walks(id: PathSubject, site: ThisSite) -> Page[StoredWalk]:
         store = site.gallery.store
         return Page(items=[stored_walk(record) for record in store.walks_of(store.get(id, calibration_only))])
 
     @router.delete("/{id}/walks/{walk}", status_code=204)
+    @Policy(Role.ADMIN)
     def delete_walk(id: PathSubject, walk: PathName, site: ThisSite, caller: Caller) -> None:
         """Someone with no walks left stays in the list, and is never matched."""
         site.gallery.store.delete_walk(id, calibration_only, walk, caller.name)
         site.gallery.current()
 
     @router.get("/{id}/export", **answers_with("application/zip"))
+    @Policy(Role.ADMIN)
     def export_person(id: PathSubject, site: ThisSite, caller: Caller) -> StreamingResponse:
         """All that is held on the person, not encrypted."""
         with ExitStack() as stack:

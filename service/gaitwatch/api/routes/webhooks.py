@@ -7,6 +7,8 @@ from fastapi import APIRouter
 
 from gaitwatch.api.parameters import Caller, ThisSite
 from gaitwatch.api.paths import PathName
+from gaitwatch.api.policy import Policy
+from gaitwatch.roles import Role
 from gaitwatch.schema.fields import Page, moment
 from gaitwatch.schema.walks import Identity
 from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest
@@ -16,6 +18,7 @@ router = APIRouter()
 
 
 @router.post("", status_code=201)
+@Policy(Role.ADMIN)
 def add_webhook(request: WebhookRequest, site: ThisSite, caller: Caller) -> NewWebhook:
     """Every event from now on that passes the filters is sent, and tried again until the answer is 2xx or 410."""
     keys = request.subjects and [site.gallery.store.get(subject).key for subject in request.subjects]
@@ -26,6 +29,7 @@ def add_webhook(request: WebhookRequest, site: ThisSite, caller: Caller) -> NewW
 
 
 @router.get("")
+@Policy(Role.ADMIN)
 def list_webhooks(site: ThisSite) -> Page[WebhookReport]:
     webhooks, pending = site.deliveries.webhooks.all(), site.deliveries.outbox.pending()
     identities = site.gallery.current().identities
@@ -33,6 +37,7 @@ def list_webhooks(site: ThisSite) -> Page[WebhookReport]:
 
 
 @router.delete("/{id}", status_code=204)
+@Policy(Role.ADMIN)
 def remove_webhook(id: PathName, site: ThisSite, caller: Caller) -> None:
     site.deliveries.webhooks.delete(id, caller.name)
 
