@@ -10,14 +10,22 @@ from gaitwatch.schema.cameras import Address
 
 NETWORK_SCHEMES = ("rtsp", "rtsps", "http", "https")
 SECRET_PARAMETER = re.compile(r"(?i)((?:pass\w*|pwd?|loginpas|token|key|secret|auth)=)[^&]*")
+ORIGIN = re.compile(rf"(?i)({'|'.join(NETWORK_SCHEMES)})://(\[[0-9a-f:.]+\]|[\w.-]*)")
+
+
+def origin(address: Address) -> str:
+    """The scheme and host, for all but admins: any other part of a URL may be a secret."""
+    found = ORIGIN.match(address.url)
+    return found[0] if found else "file://"
 
 
 def shown_url(address: Address) -> str:
+    """For admins."""
     return SECRET_PARAMETER.sub(r"\1***", address.url)
 
 
 def locate(address: Address, media_folder: Path) -> str | Path:
-    """The URL to open, with its login, or the file to replay. Refuses everything else."""
+    """The URL to open, with its login, or the file to replay. Refuses the rest without quoting it, as viewers see why."""
     try:
         parts = urlsplit(address.url)
         host, _ = parts.hostname, parts.port
@@ -40,5 +48,5 @@ def locate(address: Address, media_folder: Path) -> str | Path:
     name = url2pathname(parts.netloc + parts.path) if parts.scheme == "file" else address.url
     path = (media_folder / name.replace("\0", "")).resolve()
     if not path.is_relative_to(media_folder):
-        raise InputError("outside_media_folder", f"{name!r} is outside the media folder, {media_folder}.")
+        raise InputError("outside_media_folder", f"The file is outside the media folder, {media_folder}.")
     return path

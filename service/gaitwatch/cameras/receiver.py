@@ -38,7 +38,7 @@ def open_source(assignment: Assignment) -> AbstractContextManager[Source]:
     if not isinstance(location, Path):
         return open_stream(location, assignment.transport)
     if not location.is_file():
-        raise InputError("wrong_path", f"Wrong path: there is no file {location.name!r} in the media folder.")
+        raise InputError("wrong_path", "Wrong path: there is no such file in the media folder.")
     return open_clip(location)
 
 

@@ -103,8 +103,8 @@ class CameraHealth(BaseModel):
 
 class CameraStatus(CameraHealth):
     id: str
-    url: str
-    username: str | None
+    url: str = Field(description="Only the scheme and host, unless the key is an admin's.")
+    username: str | None = Field(description="Null unless the key is an admin's.")
     transport: Transport
     label: str
     far: float

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from gaitwatch import metrics
-from gaitwatch.cameras.address import locate, shown_url
+from gaitwatch.cameras.address import locate, origin, shown_url
 from gaitwatch.cameras.crew import Order
 from gaitwatch.cameras.hub import Hear, Hub, Receive
 from gaitwatch.cameras.live_view import LiveView
@@ -65,15 +65,16 @@ class Fleet:
     def may_search(self) -> bool:
         return not self._settings.verify_only and not self.plan().paused
 
-    def statuses(self, only: str | None = None) -> list[CameraStatus]:
+    def statuses(self, only: str | None = None, for_admin: bool = False) -> list[CameraStatus]:
         plan = self.plan()
         configs = [self.config(only)] if only else plan.configs.values()
         health = self.hub.health(config.id for config in configs if self._runs(plan, config.id))
         statuses = [
             CameraStatus(
                 **vars(health.get(config.id) or CameraHealth(state="paused")),
-                **config.model_dump(exclude={"url", "password"}),
-                url=shown_url(config),
+                **config.model_dump(exclude={"url", "username", "password"}),
+                url=shown_url(config) if for_admin else origin(config),
+                username=config.username if for_admin else None,
             )
             for config in configs
         ]

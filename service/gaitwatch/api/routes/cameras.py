@@ -20,7 +20,7 @@ router = APIRouter()
 def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraStatus:
     """Saves the camera and starts watching it, also if it is off just now."""
     site.fleet.add(config, caller.name)
-    return read_camera(config.id, site)
+    return read_camera(config.id, site, caller)
 
 
 @router.post("/admin/camera-tests")
@@ -35,7 +35,7 @@ def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
 @Policy(Role.ADMIN)
 def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> CameraStatus:
     site.fleet.change(id, change, caller.name)
-    return read_camera(id, site)
+    return read_camera(id, site, caller)
 
 
 @router.delete("/admin/cameras/{id}", status_code=204)
@@ -47,14 +47,14 @@ def remove_camera(id: PathName, site: ThisSite, caller: Caller) -> None:
 
 @router.get("/cameras")
 @Policy(Role.VIEWER)
-def list_cameras(site: ThisSite) -> Page[CameraStatus]:
-    return Page(items=site.fleet.statuses())
+def list_cameras(site: ThisSite, caller: Caller) -> Page[CameraStatus]:
+    return Page(items=site.fleet.statuses(for_admin=caller.role is Role.ADMIN))
 
 
 @router.get("/cameras/{id}")
 @Policy(Role.VIEWER)
-def read_camera(id: PathName, site: ThisSite) -> CameraStatus:
-    return site.fleet.statuses(id)[0]
+def read_camera(id: PathName, site: ThisSite, caller: Caller) -> CameraStatus:
+    return site.fleet.statuses(id, for_admin=caller.role is Role.ADMIN)[0]
 
 
 @router.get("/cameras/{id}/snapshot", **answers_with("image/jpeg"))
