@@ -144,7 +144,8 @@ class Fleet:
     def _receive(self, camera: str, walk_id: str, seen: Seen) -> None:
         self._connected.wait()
         plan = self.plan()
-        if not self._runs(plan, camera):
+        ended_at = seen.began_at + seen.walk.end_s - seen.walk.start_s
+        if not self._runs(plan, camera) or self._store.was_paused(camera, seen.began_at, ended_at):
             return
         if seen.walk.outlines:
             self.captures.offer(camera, walk_id, seen)

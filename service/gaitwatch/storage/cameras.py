@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from gaitwatch.errors import ConflictError, NotFoundError
 from gaitwatch.schema.cameras import CameraChange, CameraConfig
-from gaitwatch.storage import audit, facts
+from gaitwatch.storage import audit, facts, pauses
 from gaitwatch.storage.captures import capturing_cameras
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import cameras
@@ -51,6 +51,10 @@ class CameraStore:
             if connection.execute(sa.select(sa.func.count()).select_from(cameras)).scalar_one() >= most:
                 raise ConflictError("too_many_cameras", f"This site runs at most {most} cameras.")
             connection.execute(cameras.insert().values(id=config.id, config=self._sealed(config)))
+            if config.paused:
+                pauses.begin(connection, config.id)
+            else:
+                pauses.end(connection, config.id)  # if it was removed before
             _note_change(connection, actor, "camera.add", camera=config.id)
 
     def change(self, camera_id: str, change: CameraChange, check: Callable[[CameraConfig], object], actor: str) -> None:
@@ -59,7 +63,9 @@ class CameraStore:
             sealed = connection.scalar(sa.select(cameras.c.config).filter_by(id=camera_id))
             if sealed is None:
                 raise no_camera(camera_id)
-            check(config := CameraConfig.model_validate(self._config(camera_id, sealed).model_dump() | given))
+            former = self._config(camera_id, sealed)
+            check(config := CameraConfig.model_validate(former.model_dump() | given))
+            pauses.switch(connection, camera_id, former.paused, config.paused)
             connection.execute(cameras.update().filter_by(id=camera_id).values(config=self._sealed(config)))
             _note_change(connection, actor, "camera.change", camera=camera_id, fields=sorted(given))
 
@@ -67,12 +73,18 @@ class CameraStore:
         with self._database.write() as connection:
             if not connection.execute(cameras.delete().filter_by(id=camera_id)).rowcount:
                 raise no_camera(camera_id)
+            pauses.begin(connection, camera_id)
             _note_change(connection, actor, "camera.remove", camera=camera_id)
 
     def set_paused(self, paused: bool, actor: str) -> None:
         with self._database.write() as connection:
+            pauses.switch(connection, pauses.SITE, facts.read(connection, facts.PAUSED) is not None, paused)
             facts.write(connection, facts.PAUSED, b"yes" if paused else None)
             _note_change(connection, actor, "recognition.pause" if paused else "recognition.resume")
+
+    def was_paused(self, camera_id: str, began_at: float, ended_at: float) -> bool:
+        with self._database.read() as connection:
+            return pauses.overlap(connection, camera_id, began_at, ended_at)
 
     def _config(self, camera_id: str, sealed: bytes) -> CameraConfig:
         return CameraConfig.model_validate_json(self._database.unseal(cameras.c.config, camera_id, sealed))

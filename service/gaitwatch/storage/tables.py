@@ -81,6 +81,14 @@ cameras = Table(
     _sealed("config", "camera"),  # whole, since a URL can hold a secret too
 )
 
+pauses = Table(
+    "pauses",
+    metadata,
+    Column("camera", Text, primary_key=True),
+    Column("began_at", Double, primary_key=True),
+    Column("ended_at", Double),
+)
+
 # What each source's passers-by have taught: sums over many people.
 sources = Table(
     "sources",

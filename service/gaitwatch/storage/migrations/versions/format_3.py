@@ -17,3 +17,9 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.Double, nullable=False),
         sa.Column("sums", sa.LargeBinary, nullable=False),
     )
+    op.create_table(
+        "pauses",
+        sa.Column("camera", sa.Text, primary_key=True),
+        sa.Column("began_at", sa.Double, primary_key=True),
+        sa.Column("ended_at", sa.Double),
+    )
