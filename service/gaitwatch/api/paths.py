@@ -6,10 +6,11 @@ from urllib.parse import unquote
 from pydantic import BeforeValidator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gaitwatch.schema.fields import Name, SubjectId
+from gaitwatch.schema.fields import Name, NewSubjectId, SubjectId
 
 PathName = Annotated[Name, BeforeValidator(lambda part: unquote(part))]
 PathSubject = Annotated[SubjectId, BeforeValidator(lambda part: unquote(part))]
+PathNewSubject = Annotated[NewSubjectId, BeforeValidator(lambda part: unquote(part))]
 
 
 class KeepSlashesEscaped:

@@ -9,7 +9,10 @@ from typing import Annotated, Generic, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 DEFAULT_FAR = 0.01
+MAX_ID_CHARS = 200
+MAX_STORED_ID_CHARS = 3 * MAX_ID_CHARS  # composing can triple a text, and stored ids were measured before it
 ONE_LINE = r"^[^\x00-\x1f]+$"
+NO_NULL = r"^[^\x00]*$"
 
 Item = TypeVar("Item")
 
@@ -25,14 +28,22 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]
+def _short_enough(subject_id: str) -> str:
+    if len(subject_id) > MAX_ID_CHARS:
+        raise ValueError(f"an id may have at most {MAX_ID_CHARS} characters, in Unicode's composed form")
+    return subject_id
+
+
+Text = Annotated[str, StringConstraints(max_length=200, pattern=NO_NULL)]
+IdText = Annotated[str, StringConstraints(max_length=MAX_STORED_ID_CHARS, pattern=NO_NULL)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=ONE_LINE), AfterValidator(_addressable)]
 SubjectId = Annotated[
     str,
-    StringConstraints(min_length=1, max_length=200, pattern=ONE_LINE),
+    StringConstraints(min_length=1, max_length=MAX_STORED_ID_CHARS, pattern=ONE_LINE),
     AfterValidator(_addressable),
     AfterValidator(composed),
 ]
+NewSubjectId = Annotated[SubjectId, AfterValidator(_short_enough)]
 Far = Annotated[float, Field(gt=0, lt=1, description="The false-accept rate, as a fraction: 0.01 is 1%.")]
 Serial = Annotated[int, Field(ge=0, le=2**53)]
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from gaitwatch.gait.views import View
-from gaitwatch.schema.fields import Form, Name, SubjectId, Text
+from gaitwatch.schema.fields import Form, Name, NewSubjectId, Text
 from gaitwatch.schema.walks import PREVIEW, SkippedInFile, WalkReport
 
 GOOD_WALKS = 4
@@ -63,7 +63,7 @@ class Enrolment(SubjectReport):
 
 
 class CaptureRequest(Form):
-    subject: SubjectId
+    subject: NewSubjectId
     camera: Name
     walks: int = Field(GOOD_WALKS, ge=1, le=MAX_CAPTURED_WALKS, description="How many walks to collect.")
 

@@ -13,6 +13,7 @@ from gaitwatch.gait.observation import Observation, Outlines
 from gaitwatch.gait.population import population_model
 from gaitwatch.gait.signature import Signature
 from gaitwatch.recognition.occasions import LabelledWalk
+from gaitwatch.schema.fields import composed
 from gaitwatch.schema.subjects import EnrolmentDoubt
 from gaitwatch.storage import audit
 from gaitwatch.storage.captures import end_captures
@@ -63,11 +64,12 @@ class SubjectStore:
 
     def page(self, calibration_only: bool, after: str, limit: int, search: str = "") -> list[Subject]:
         query = sa.select(subjects).where(subjects.c.calibration_only == calibration_only, subjects.c.id > after)
-        if search:
-            columns = (subjects.c.id, subjects.c.name)
-            query = query.where(sa.or_(*(column.icontains(search, autoescape=True) for column in columns)))
+        query = query.order_by(subjects.c.id)
         with self._database.read() as connection:
-            return [Subject(*row) for row in connection.execute(query.order_by(subjects.c.id).limit(limit))]
+            found = [Subject(*row) for row in connection.execute(query if search else query.limit(limit))]
+        # Not in SQL, where SQLite, and PostgreSQL in some locales, know the case of ASCII letters only.
+        wanted = _folded(search)
+        return [each for each in found if wanted in _folded(each.id) or wanted in _folded(each.name or "")][:limit]
 
     def get(self, subject_id: str, calibration_only: bool = False) -> Subject:
         with self._database.read() as connection:
@@ -190,6 +192,10 @@ class SubjectStore:
 
     def _signature(self, key: str, sealed: bytes) -> Signature:
         return Signature.from_bytes(self._database.unseal(walks.c.signature, key, sealed))
+
+
+def _folded(text: str) -> str:
+    return composed(text.casefold())
 
 
 def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject | None:

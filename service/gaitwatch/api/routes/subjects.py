@@ -10,11 +10,11 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
-from gaitwatch.api.paths import PathName, PathSubject
+from gaitwatch.api.paths import PathName, PathNewSubject, PathSubject
 from gaitwatch.api.policy import Policy, Traffic
 from gaitwatch.api.uploads import Clips
 from gaitwatch.roles import Role
-from gaitwatch.schema.fields import Page, Text
+from gaitwatch.schema.fields import IdText, Page
 from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
 from gaitwatch.site.enrolment import EnrolmentOptions, describe, enrol
 from gaitwatch.site.export import export, stored_walk
@@ -28,7 +28,7 @@ def people_router(calibration_only: bool) -> APIRouter:
     @router.post("/{id}/clips", status_code=201)
     @Policy(Role.ADMIN, Traffic.UPLOADS)
     async def add_clips(
-        id: PathSubject,
+        id: PathNewSubject,
         clips: Clips,
         site: ThisSite,
         caller: Caller,
@@ -46,7 +46,7 @@ def people_router(calibration_only: bool) -> APIRouter:
 
     @router.get("")
     @Policy(Role.ADMIN)
-    def list_people(site: ThisSite, search: Text = "", after: Text = "", limit: Limit = 100) -> Page[SubjectReport]:
+    def list_people(site: ThisSite, search: IdText = "", after: IdText = "", limit: Limit = 100) -> Page[SubjectReport]:
         """`search` is a part of an id or a name."""
         found, roster = site.gallery.store.page(calibration_only, after, limit + 1, search), site.gallery.current()
         return Page.cut([describe(subject, roster) for subject in found], limit, lambda subject: subject.id)
