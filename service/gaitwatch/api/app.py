@@ -10,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 
 from gaitwatch.api.guard import Guard
 from gaitwatch.api.health import HealthProbe
+from gaitwatch.api.in_flight import InFlight
 from gaitwatch.api.limits import Limits
 from gaitwatch.api.observer import Observer
 from gaitwatch.api.paths import KeepSlashesEscaped
@@ -49,6 +50,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.state.health = HealthProbe(site)
     # A request meets these from the last to the first.
+    app.add_middleware(InFlight, site=site)
     app.add_middleware(Limits, settings=site.settings)
     app.add_middleware(Guard, keys=site.keys, policies=Policies((prefix, router) for prefix, router, _ in ROUTERS))
     app.add_middleware(KeepSlashesEscaped)

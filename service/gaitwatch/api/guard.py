@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gaitwatch.api.policy import Policies, Policy
-from gaitwatch.api.problems import explain, problem
+from gaitwatch.api.problems import explain, problem, unauthorized
 from gaitwatch.api.throttle import MAX_WAIT_S, Throttle
 from gaitwatch.storage.keys import KeyStore
 
@@ -59,5 +59,4 @@ class Guard:
                 detail = "Too many wrong keys have come from your address."
                 return problem(429, "too_many_failures", detail, {"Retry-After": f"{MAX_WAIT_S:.0f}"})
             await asyncio.sleep(wait_s)
-        detail = "Send a valid key as X-API-Key or as a bearer token."
-        return problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+        return unauthorized("Send a valid key as X-API-Key or as a bearer token.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route, compile_path
 
 from gaitwatch.roles import Role
+from gaitwatch.site.site import Site
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -29,6 +31,7 @@ class Policy:
 
     role: Role | None  # None needs no key
     traffic: Traffic = Traffic.REQUESTS
+    during: Callable[[Site, str], AbstractAsyncContextManager[None]] | None = None  # given the path, before the body
 
     def __call__(self, endpoint: Endpoint) -> Endpoint:
         vars(endpoint)["policy"] = self

@@ -18,6 +18,7 @@ from starlette.exceptions import HTTPException
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
 from gaitwatch.schema.fields import Problem
 from gaitwatch.storage.backends import is_disk_full
+from gaitwatch.storage.keys import RevokedKeyError
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,10 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
     return Response(document.model_dump_json(), status, headers, media_type=MEDIA_TYPE)
 
 
+def unauthorized(detail: str) -> Response:
+    return problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+
+
 def outage(code: str, detail: str) -> Response:
     return problem(503, code, detail, {"Retry-After": "5"})
 
@@ -58,6 +63,8 @@ def answer_with_problems(app: FastAPI) -> None:
 def explain(error: Exception) -> Response:
     system_error = _system_error(error)
     match error:
+        case RevokedKeyError():
+            return unauthorized(error.message)
         case InputError():
             return problem(STATUS[type(error)], error.code, error.message, **error.details)
         case RequestValidationError() | ValidationError():

@@ -59,6 +59,8 @@ class Uploads:
                 if not job.done():
                     raise InputError("client_gone", "The client closed the connection.")
                 job.result()
+            # Matching teaches a source, and an enrolment's refusal names someone, before anything is written.
+            await asyncio.to_thread(self.site.check_preconditions)
             return [job.result() for job in jobs]
         finally:
             for task in (*jobs, gone):
@@ -80,7 +82,7 @@ class Uploads:
                 job = (observe_recording, path, self.input, self.fps, keep_outlines)
                 return await self.site.analysts.run(*job, timeout_s=self.site.settings.max_analysis_s)
             except InputError as error:
-                raise InputError(error.code, f"{_name(upload)}: {error.message}") from None
+                raise type(error)(error.code, f"{_name(upload)}: {error.message}", error.details) from None
 
     @asynccontextmanager
     async def _path_of(self, upload: UploadFile) -> AsyncIterator[Path]:

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 
 from gaitwatch.analysts import Analysts
 from gaitwatch.cameras.hub import Hear, Hub, LocalHub, Receive
+from gaitwatch.errors import InputError, UnavailableError
 from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
 from gaitwatch.schema.events import Message
@@ -19,8 +20,10 @@ from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.housekeeping import Housekeeping
 from gaitwatch.site.live_matching import LiveMatcher
 from gaitwatch.site.sources import Sources
+from gaitwatch.storage import preconditions
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.enrolments import EnrolmentStore
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.keys import KeyStore
 from gaitwatch.storage.sources import SourceStore
@@ -40,13 +43,20 @@ class Site:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.version = settings, version("gaitwatch")
         self.upload_folder = settings.data_dir / "uploads"
+        self._check_cluster: Callable[[], None] = lambda: None
         with ExitStack() as stack:
             database = Database(settings, "replica" if settings.nats_url else "alone")
             self._database = stack.enter_context(closing(database))
             self._prepare_folders()
             # Each raises while identify or enrolment cannot work.
-            self.health_checks: list[Callable[[], object]] = [database.probe, self._probe_folders, self.status]
+            self.health_checks: list[Callable[[], object]] = [
+                database.probe,
+                self._probe_folders,
+                self.status,
+                self.check_membership,
+            ]
             self.keys, self.audit = KeyStore(database, settings.admin_key), AuditLog(database)
+            self.enrolments = EnrolmentStore(database)
             self.events = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.analysts = stack.enter_context(closing(Analysts(settings.upload_workers)))
             self.analysts.warm_up()
@@ -74,6 +84,18 @@ class Site:
             mqtt_error=self.deliveries.mqtt.error if self.deliveries.mqtt else None,
         )
 
+    def check_membership(self) -> None:
+        """A replica that the cluster has refused may have the wrong data, so it must answer from none."""
+        try:
+            self._check_cluster()
+        except InputError as refusal:
+            raise UnavailableError(refusal.code, refusal.message) from None
+
+    def check_preconditions(self) -> None:
+        """Raises what the present request's write would be refused with."""
+        with self._database.read() as connection:
+            preconditions.check(connection)
+
     def close(self) -> None:
         self._parts.close()
 
@@ -95,7 +117,7 @@ class Site:
         from gaitwatch.cluster.replica import ClusterHub
 
         hub = ClusterHub(self.settings, self._database.site_id(), receive, hear)
-        self.health_checks.append(hub.check)
+        self._check_cluster = hub.check
         return hub
 
     def _hear(self, message: Message) -> None:

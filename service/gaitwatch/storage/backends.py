@@ -93,7 +93,7 @@ class Sqlite:
         connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
         try:
             connection.exec_driver_sql(self.begin_writing)
-            for table in (tables.subjects, tables.captures):
+            for table in (tables.subjects, tables.captures, tables.enrolments):
                 rows = [row._asdict() for row in connection.execute(sa.select(table))]
                 connection.execute(table.delete())
                 if rows:
@@ -155,7 +155,7 @@ class Postgres:
         return False
 
     def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
-        connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks")
+        connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks, enrolments")
         return True
 
     @staticmethod

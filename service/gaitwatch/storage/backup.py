@@ -19,7 +19,7 @@ from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
 from gaitwatch.storage.withdrawals import Withheld, withhold
 
 # What a source has learned is soon learned again, and a backup would outlive its erasure.
-PASSING = (tables.captures, tables.captured_walks, tables.changes, tables.sources)
+PASSING = (tables.captures, tables.captured_walks, tables.enrolments, tables.changes, tables.sources)
 # Parents come before their children.
 REPLACED = (
     tables.subjects,

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -10,7 +11,7 @@ from gaitwatch import wire
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait.observation import Observation
-from gaitwatch.storage import audit, facts
+from gaitwatch.storage import audit, facts, preconditions
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import captured_walks, captures
 
@@ -52,9 +53,18 @@ class CaptureStore:
             row = connection.execute(sa.select(captures).filter_by(id=capture_id)).first()
             sealed = connection.execute(theirs.order_by(captured_walks.c.number)).all()
         if row is None or row.expires_at < time.time():
-            raise NotFoundError("capture_not_found", "There is no such capture. It may have expired; start another.")
+            raise _no_capture()
         walks = [wire.unpack(self._database.unseal(captured_walks.c.walk, key, walk), Seen) for key, walk in sealed]
         return Capture(**row._asdict(), walks=walks)
+
+    def required(self, capture: Capture) -> AbstractContextManager[None]:
+        """Erasing its subject ends a capture, as discarding it does."""
+
+        def check(connection: sa.Connection) -> None:
+            if not connection.scalar(sa.select(captures.c.id).filter_by(id=capture.id)):
+                raise _no_capture()
+
+        return preconditions.required(check)
 
     def offer(self, camera: str, walk_id: str, seen: Seen) -> None:
         """Gives the walk to each capture that waits on its camera."""
@@ -91,3 +101,7 @@ def end_captures(connection: sa.Connection, which: sa.ColumnElement[bool]) -> No
 
 def capturing_cameras(connection: sa.Connection) -> set[str]:
     return set(connection.scalars(sa.select(captures.c.camera).where(captures.c.wanted > _TAKEN)))
+
+
+def _no_capture() -> NotFoundError:
+    return NotFoundError("capture_not_found", "There is no such capture. It may have expired; start another.")

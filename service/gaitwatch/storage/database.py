@@ -14,7 +14,7 @@ from alembic.script import ScriptDirectory
 
 from gaitwatch.errors import ConflictError, InputError, NotFoundError, UnavailableError
 from gaitwatch.settings import Settings
-from gaitwatch.storage import facts
+from gaitwatch.storage import facts, preconditions
 from gaitwatch.storage.backends import Backend, Postgres, Sqlite
 from gaitwatch.storage.keyring import Keyring
 from gaitwatch.storage.tables import erased, place
@@ -62,7 +62,9 @@ class Database:
         """One transaction. Writers take turns, also across replicas, which makes ids visible in order."""
         with self._transaction() as connection:
             self.keyring.check_kept(connection, self.codec)
+            preconditions.check(connection)
             yield connection
+        preconditions.settle()
 
     def probe(self) -> None:
         """Raises what a write would raise now."""

@@ -8,7 +8,7 @@ import time
 import sqlalchemy as sa
 from pydantic import SecretStr
 
-from gaitwatch.errors import ConflictError, NotFoundError
+from gaitwatch.errors import ConflictError, InputError, NotFoundError
 from gaitwatch.roles import Role
 from gaitwatch.schema.access import KeyReport, NewKey
 from gaitwatch.schema.fields import moment
@@ -18,6 +18,10 @@ from gaitwatch.storage.tables import api_keys
 
 FIRST_KEY = "admin"  # made by the first start; a key from the settings takes its place
 CONFIGURED = KeyReport(name=FIRST_KEY, role=Role.ADMIN, created_at=None)
+
+
+class RevokedKeyError(InputError):
+    """The key was valid when the request began."""
 
 
 def new_key() -> str:
@@ -35,11 +39,16 @@ class KeyStore:
 
     def holder(self, key: bytes) -> KeyReport | None:
         digest = _hash(key)
-        if self._configured and hmac.compare_digest(digest, self._configured):
+        if self._is_configured(digest):
             return CONFIGURED
         with self._database.read() as connection:
             row = connection.execute(self._by_hash, {"hash": digest}).first()
         return _report(*row) if row else None
+
+    def check(self, connection: sa.Connection, key: bytes) -> None:
+        digest = _hash(key)
+        if not self._is_configured(digest) and not connection.execute(self._by_hash, {"hash": digest}).first():
+            raise RevokedKeyError("unauthorized", "The key was revoked during this request. Nothing was changed.")
 
     def all(self) -> list[KeyReport]:
         with self._database.read() as connection:
@@ -70,6 +79,9 @@ class KeyStore:
                 raise NotFoundError("key_not_found", f"There is no key {name!r}.")
             if not self._has_admin(connection):
                 raise ConflictError("last_admin_key", "This is the only admin key. Make another first.")
+
+    def _is_configured(self, digest: str) -> bool:
+        return self._configured is not None and hmac.compare_digest(digest, self._configured)
 
     def _all(self, connection: sa.Connection) -> list[KeyReport]:
         stored = [_report(*row) for row in connection.execute(self._stored.order_by(api_keys.c.created_at))]

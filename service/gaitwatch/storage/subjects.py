@@ -18,6 +18,7 @@ from gaitwatch.schema.subjects import EnrolmentDoubt
 from gaitwatch.storage import audit
 from gaitwatch.storage.captures import end_captures
 from gaitwatch.storage.database import Database, keep_erased
+from gaitwatch.storage.enrolments import cancel_enrolments
 from gaitwatch.storage.tables import captures, changes, events, previews, subjects, walks
 
 _REVISION = sa.select(sa.func.coalesce(sa.func.max(changes.c.revision), 0))
@@ -121,6 +122,7 @@ class SubjectStore:
             ciphertexts += _ciphertexts(connection, theirs)
             connection.execute(subjects.delete().filter_by(key=subject.key))
             end_captures(connection, captures.c.subject_id == subject.id)
+            cancel_enrolments(connection, subject.id, calibration_only)
             keep_erased(connection, subject.key)
             _note_change(connection, subject, actor, "subject.delete")
 

@@ -99,6 +99,14 @@ sources = Table(
     _sealed("sums", "source"),
 )
 
+enrolments = Table(
+    "enrolments",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("person", LargeBinary, nullable=False),
+    Column("began_at", Double, nullable=False),
+)
+
 captures = Table(
     "captures",
     metadata,

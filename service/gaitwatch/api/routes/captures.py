@@ -40,7 +40,8 @@ def confirm_capture(id: PathName, confirmation: Confirmation, site: ThisSite, ca
     capture = site.fleet.captures.get(id)
     chosen = Clip(capture.camera, Observed([capture.walk(number) for number in sorted(set(confirmation.walks))], []))
     options = EnrolmentOptions(source=capture.camera, force=confirmation.force, may_search=site.fleet.may_search)
-    enrolment = enrol(site.gallery, capture.subject_id, [chosen], caller.name, options)
+    with site.fleet.captures.required(capture):
+        enrolment = enrol(site.gallery, capture.subject_id, [chosen], caller.name, options)
     site.fleet.captures.end(capture)
     return enrolment
 

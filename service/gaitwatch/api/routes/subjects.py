@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
+from gaitwatch.api.in_flight import enrolling
 from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
 from gaitwatch.api.paths import PathName, PathNewSubject, PathSubject
 from gaitwatch.api.policy import Policy, Traffic
@@ -26,7 +28,7 @@ def people_router(calibration_only: bool) -> APIRouter:
     router = APIRouter()
 
     @router.post("/{id}/clips", status_code=201)
-    @Policy(Role.ADMIN, Traffic.UPLOADS)
+    @Policy(Role.ADMIN, Traffic.UPLOADS, during=partial(enrolling, calibration_only=calibration_only))
     async def add_clips(
         id: PathNewSubject,
         clips: Clips,
@@ -87,7 +89,7 @@ def people_router(calibration_only: bool) -> APIRouter:
     def export_person(id: PathSubject, site: ThisSite, caller: Caller) -> StreamingResponse:
         """All that is held on the person, not encrypted."""
         with ExitStack() as stack:
-            file = stack.enter_context(TemporaryFile(dir=site.upload_folder))
+            file = stack.enter_context(TemporaryFile())
             export(site, site.gallery.store.get(id, calibration_only), file, caller.name)
             stack.pop_all()
         headers = {"Content-Disposition": 'attachment; filename="gaitwatch-export.zip"'}

@@ -23,3 +23,9 @@ def upgrade() -> None:
         sa.Column("began_at", sa.Double, primary_key=True),
         sa.Column("ended_at", sa.Double),
     )
+    op.create_table(
+        "enrolments",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("person", sa.LargeBinary, nullable=False),
+        sa.Column("began_at", sa.Double, nullable=False),
+    )
