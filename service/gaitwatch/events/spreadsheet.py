@@ -7,6 +7,7 @@ from io import StringIO
 import msgspec
 
 from gaitwatch.schema.walks import Identity
+from gaitwatch.storage.candidates import CandidateKey
 from gaitwatch.storage.events import StoredEvent
 
 COLUMNS = ("id", "time", "camera", "decision", "subject", "name", "score", "threshold", "far", "reason", "review")
@@ -25,6 +26,7 @@ class Brief(msgspec.Struct):
     threshold: float | None
     far: float
     reason: str | None
+    candidates: list[CandidateKey]
 
 
 def csv_chunks(
@@ -41,7 +43,8 @@ def _rows(page: Sequence[StoredEvent], people: Mapping[str, Identity]) -> Iterat
         event = decode(text)
         who = people.get(event.subject) if event.subject else (None, None)
         if who:  # or they have just been deleted
-            scores = (event.score, event.threshold, event.far, event.reason, review)
+            is_erased = event.candidates and event.candidates[0].subject not in people
+            scores = (None if is_erased else event.score, event.threshold, event.far, event.reason, review)
             yield number, event.time, _as_text(event.camera), event.decision, *map(_as_text, who), *scores
 
 

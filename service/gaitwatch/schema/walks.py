@@ -1,6 +1,6 @@
 """Walks and the decisions on them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field
@@ -124,17 +124,24 @@ class DecisionReport(BaseModel):
             "candidates": [Candidate(**lead._asdict()) for lead in decision.candidates],
         }
 
+    def among(self, keys: Container[str]) -> Self:
+        """Without the other candidates. The report's own figures are its first candidate's, and go with them."""
+        changes: dict[str, Any] = {"candidates": [each for each in self.candidates if each.subject in keys]}
+        if self.candidates and self.candidates[0].subject not in keys:
+            changes |= {"score": None, "stranger_chance": None}
+        return self.model_copy(update=changes)
+
     def named(self, people: Mapping[str, Identity]) -> Self:
         """Swap keys for users' ids. Someone deleted in the meantime is never named."""
-        present = [candidate for candidate in self.candidates if candidate.subject in people]
+        report = self.among(people)
         subject, name = people.get(self.subject or "", (None, None))
         changes = {
             "subject": subject,
             "name": name,
             "decision": Verdict.UNKNOWN if self.subject and not subject else self.decision,
-            "candidates": [each.model_copy(update={"subject": people[each.subject].id}) for each in present],
+            "candidates": [each.model_copy(update={"subject": people[each.subject].id}) for each in report.candidates],
         }
-        return self.model_copy(update=changes)
+        return report.model_copy(update=changes)
 
 
 class DecidedWalk(DecisionReport, WalkReport):

@@ -134,7 +134,7 @@ class Site:
         jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
         jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.fleet.relearn_moved_cameras)
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
-        jobs.every(SCRUB_EVERY_S, "scrubbing the database", database.scrub)
+        jobs.every(SCRUB_EVERY_S, "scrubbing the database", lambda: self.events.sweep() or database.scrub())
         jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
         jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))
         jobs.every(EXPIRY_EVERY_S, "expiring the audit log", lambda: self.audit.expire(time.time() - audit_s))

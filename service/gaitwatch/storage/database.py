@@ -79,9 +79,7 @@ class Database:
         """
         with self.write() as connection:
             yield connection
-            earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
-            self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
-            facts.renew(connection, facts.UNSCRUBBED)
+            self.note_erased(connection, ciphertexts)
         # The rows are gone, and `needs_scrub` keeps the rest on the list.
         with suppress(sa.exc.OperationalError, OSError):
             if self.backend.scrubs_quickly:
@@ -89,9 +87,16 @@ class Database:
             else:
                 self.purge_log()
 
+    def note_erased(self, connection: sa.Connection, ciphertexts: list[bytes] | None) -> None:
+        """In a write transaction, for the next scrub. Random keys serve as well as ciphertexts."""
+        earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
+        self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
+        facts.renew(connection, facts.UNSCRUBBED)
+
     @property
     def needs_scrub(self) -> bool:
-        return self.fact(facts.UNSCRUBBED) is not None
+        with self.snapshot() as connection:
+            return any(facts.read(connection, name) for name in (facts.SWEPT_UP_TO, facts.UNSCRUBBED))
 
     def scrub(self) -> None:
         with self._scrubbing:

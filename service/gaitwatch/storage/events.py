@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from gaitwatch.errors import ConflictError, NotFoundError
 from gaitwatch.recognition.decision import Verdict
 from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
-from gaitwatch.storage import audit, outbox
+from gaitwatch.storage import audit, candidates, facts, outbox
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import events, previews, subjects
 
@@ -34,10 +34,12 @@ class EventStore:
         with self._database.write() as connection:
             if connection.scalar(sa.select(events.c.id).filter_by(walk_id=walk_id)):
                 return None
+            present = candidates.enrolled(connection, [each.subject for each in event.candidates])
             if event.subject:
-                if not connection.scalar(sa.select(subjects.c.key).filter_by(key=event.subject)):
+                if event.subject not in present:
                     return None
                 event = settle(_rivals(connection, event))
+            event = event.among(present)
             row = {
                 "camera": event.camera,
                 "time": event.time.timestamp(),
@@ -115,6 +117,16 @@ class EventStore:
         if removed:
             self._database.purge_log()
         return removed > 0
+
+    def sweep(self) -> bool:
+        """Takes erased subjects out of some events' candidates. False once none are left."""
+        if self._database.fact(facts.SWEPT_UP_TO) is None:
+            return False
+        with self._database.write() as connection:
+            batch = candidates.sweep_batch(connection)
+            if batch.erased:
+                self._database.note_erased(connection, batch.erased)
+        return not batch.is_last
 
 
 def _conditions(wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:

@@ -13,6 +13,7 @@ MOVED_OUT, MOVED_IN = "moved out", "moved in"  # the same random value, in the t
 PAUSED = "paused"
 FLEET_REVISION = "fleet revision"  # renewed whenever what the cameras should do changes
 SOURCES_REVISION = "sources revision"  # the audit log's entry for the latest erasure of a source
+SWEPT_UP_TO = "swept up to"  # an event's id; present while later events may hold an erased candidate
 UNSCRUBBED = "unscrubbed"  # present from a deletion until the files hold no trace of it
 
 _VALUE = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("name"))

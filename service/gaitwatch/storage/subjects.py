@@ -15,7 +15,7 @@ from gaitwatch.gait.signature import Signature
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import composed
 from gaitwatch.schema.subjects import EnrolmentDoubt
-from gaitwatch.storage import audit
+from gaitwatch.storage import audit, candidates
 from gaitwatch.storage.captures import end_captures
 from gaitwatch.storage.database import Database, keep_erased
 from gaitwatch.storage.enrolments import cancel_enrolments
@@ -114,13 +114,17 @@ class SubjectStore:
             _note_change(connection, subject, actor, "subject.rename")
 
     def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
-        """Their walks, events, previews and waiting deliveries go with them."""
+        """Their walks, events, previews and waiting deliveries go with them. So, soon, does their place as a candidate."""
         with self._database.erase(ciphertexts := list[bytes]()) as connection:
             subject = _get(connection, subject_id, calibration_only)
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(subject_key=subject.key))
             theirs = sa.select(previews.c.image).join(events).where(events.c.subject_key == subject.key)
             ciphertexts += _ciphertexts(connection, theirs)
+            if connection.scalar(sa.select(sa.exists().where(events.c.subject_key == subject.key))):
+                ciphertexts.append(subject.key.encode())
             connection.execute(subjects.delete().filter_by(key=subject.key))
+            candidates.start_sweep(connection)
+            ciphertexts += candidates.sweep_batch(connection).erased  # which finishes it on a small site
             end_captures(connection, captures.c.subject_id == subject.id)
             cancel_enrolments(connection, subject.id, calibration_only)
             keep_erased(connection, subject.key)

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gaitwatch.schema.cameras import CameraConfig
-from gaitwatch.storage import facts, tables
+from gaitwatch.storage import candidates, facts, tables
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.rows import pages
 from gaitwatch.storage.tables import audit, cameras, events, place, previews
@@ -22,6 +22,7 @@ class Withheld:
 
 def withhold(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site_key: Codec) -> Withheld:
     subjects = _drop_erased(backup, site)
+    _drop_erased_candidates(backup)
     _carry_reviews(backup, site)
     removed = _drop_removed_cameras(backup, site)
     paused = _pause_stopped_cameras(backup, backup_key, site, site_key)
@@ -36,6 +37,14 @@ def _drop_erased(backup: sa.Connection, site: sa.Connection) -> int:
     for column in (tables.walks.c.key, tables.api_keys.c.hash, tables.webhooks.c.id, tables.outbox.c.destination):
         backup.execute(column.table.delete().where(column.in_(gone)))
     return backup.execute(tables.subjects.delete().where(tables.subjects.c.key.in_(gone))).rowcount
+
+
+def _drop_erased_candidates(backup: sa.Connection) -> None:
+    backup.exec_driver_sql("SAVEPOINT sweep")  # or each row would be a transaction
+    candidates.start_sweep(backup)
+    while not candidates.sweep_batch(backup).is_last:
+        pass
+    backup.exec_driver_sql("RELEASE sweep")
 
 
 def _carry_reviews(backup: sa.Connection, site: sa.Connection) -> None:

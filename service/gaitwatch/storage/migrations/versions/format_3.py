@@ -1,4 +1,4 @@
-"""Each walk's source and warning, and what sources have learned."""
+"""Each walk's source and warning, what sources have learned, pauses, and enrolments in progress."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -29,3 +29,6 @@ def upgrade() -> None:
         sa.Column("person", sa.LargeBinary, nullable=False),
         sa.Column("began_at", sa.Double, nullable=False),
     )
+    if op.get_bind().scalar(sa.text("SELECT id FROM events LIMIT 1")):  # their candidates may have been erased
+        facts = sa.table("facts", sa.column("name", sa.Text), sa.column("value", sa.LargeBinary))
+        op.bulk_insert(facts, [{"name": "swept up to", "value": b"0"}])
