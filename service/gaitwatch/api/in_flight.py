@@ -22,6 +22,7 @@ class InFlight:
         self._site = site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        preconditions.forget()  # uvicorn can hand a request the context of the one before it on its connection
         if "policy" not in scope:
             return await self._app(scope, receive, send)
         site, key = self._site, presented_key(Headers(scope=scope))

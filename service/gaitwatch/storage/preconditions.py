@@ -27,6 +27,10 @@ def required(check: Callable[[sa.Connection], None]) -> Iterator[None]:
         _REQUIRED.reset(token)
 
 
+def forget() -> None:
+    _REQUIRED.set(())
+
+
 def check(connection: sa.Connection) -> None:
     for precondition in _REQUIRED.get():
         if not precondition.is_settled:
