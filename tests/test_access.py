@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import socket
@@ -8,11 +9,15 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from fastapi import APIRouter
 from pydantic import SecretStr
 
 from benchmarks.service import KEY, Service, run_cli, wait_for
+from gaitwatch.api import app
+from gaitwatch.api.policy import Traffic
 from gaitwatch.api.throttle import FREE_FAILURES, Throttle
 from gaitwatch.settings import Settings
+from gaitwatch.site.site import Site
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.keys import KeyStore
 from tests.answers import assert_problem
@@ -63,6 +68,47 @@ def test_every_route_refuses_a_missing_or_weaker_key_before_reading_the_body(ser
     for disguised in ("/api/v1/%61dmin/keys", "/console/../api/v1/admin/keys", "//api/v1/admin/keys"):
         assert status_before_the_body(service, "GET", disguised, keys["viewer"]) in (403, 404)
     assert not any(key.encode() in bytes_in(service.data_dir.parent) for key in keys.values())
+
+
+def test_every_route_declares_its_policy_and_one_that_does_not_is_refused(tmp_path, monkeypatch):
+    for prefix, router, _ in app.ROUTERS:
+        for route in router.routes:
+            takes_files = "multipart" in getattr(route.body_field and route.body_field.field_info, "media_type", "")
+            assert (route.endpoint.policy.traffic is Traffic.UPLOADS) == takes_files, prefix + route.path
+
+    careless = APIRouter()
+    careless.get("/undeclared")(lambda: "secret")
+    monkeypatch.setattr(app, "ROUTERS", [*app.ROUTERS, ("/api/v1", careless, "new")])
+
+    async def ask(application):
+        transport = httpx.ASGITransport(application)
+        async with httpx.AsyncClient(transport=transport, base_url="http://test", headers={"X-API-Key": KEY}) as http:
+            return [(await http.get(f"/api/v1/{path}")).status_code for path in ("me", "undeclared", "unlisted")]
+
+    with closing(Site(Settings(data_dir=tmp_path, admin_key=KEY))) as site:
+        application = app.create_app(site)
+        application.get("/api/v1/unlisted")(lambda: "secret")
+        assert asyncio.run(ask(application)) == [200, 403, 404]
+
+
+def test_only_admins_see_more_of_a_cameras_address_than_its_host(service):
+    cameras = {
+        "query": ("http://127.0.0.1:9/video?u=admin&p=SECRET", "http://127.0.0.1"),
+        "path": ("rtsps://SECRET:password@127.0.0.1:9/SECRET", "rtsps://127.0.0.1"),
+        "without a scheme": ("127.0.0.1/video?p=SECRET", "file://"),
+    }
+    messages = service.listen()
+    for camera, (url, _) in cameras.items():
+        service.add_camera(camera, url)
+    wait_for(lambda: {each["camera"] for each in messages if each["state"] == "offline"} == cameras.keys())
+    for role in ("viewer", "operator"):
+        key = {"X-API-Key": new_key(service, role, role)}
+        paths = ("/cameras", "/cameras/path", "/cameras/path/snapshot", f"{service.address}/metrics")
+        answers = [service.http.get(path, headers=key) for path in paths]
+        assert "SECRET" not in str([messages, *(answer.text for answer in answers)])
+        assert all(each["url"] == cameras[each["id"]][1] for each in answers[0].json()["items"])
+    shown = service.camera("path")
+    assert (shown["url"], shown["username"]) == ("rtsps://127.0.0.1:9/SECRET", "SECRET")
 
 
 @pytest.mark.both_databases

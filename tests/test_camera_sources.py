@@ -114,7 +114,7 @@ def test_a_faulty_clock_leaves_the_walk_whole(site, camera):
         ("silent", "Timed out"),
         ("udp-only", "transport"),
         ("odd-codec", "codec"),
-        ("no-file", "no file 'missing.mp4'"),
+        ("no-file", "no such file"),
     ],
 )
 def test_a_fault_is_told_in_plain_words(site, camera, words):

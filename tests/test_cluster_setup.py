@@ -21,6 +21,7 @@ from gaitwatch.storage import tables
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.move import move_data
+from tests.answers import assert_problem
 from tests.health import await_health, health
 from tests.site_parts import add_event, bytes_in, count, enrol, sealed_values
 from tests.test_docs import blocks
@@ -135,6 +136,8 @@ def test_replicas_and_workers_wait_for_the_broker(tmp_path, clip):
         with Service(tmp_path / "stray", **cluster.shared) as without_database:
             cluster.nats.start()
             await_health(without_database, "wrong_database")
+            for path in ("/admin/subjects/two/clips", "/identify"):
+                assert_problem(without_database.upload(path, clip(2)), 503, "wrong_database")
             assert replica.await_state("door", "online")["worker"] == worker.name
             assert wait_for(replica.events)[0]["subject"] == "one"
     assert not any("Traceback" in log.read_text() for log in tmp_path.rglob("*.log"))

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 from benchmarks.service import Service, wait_for
+from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
 from tests.answers import assert_problem
 from tests.certificates import self_signed
 from tests.health import health
@@ -107,7 +108,7 @@ def test_read_only_folders_are_named_and_outlasted(tmp_path, clip, scratch):
     with Service(tmp_path, under=[*BOUND_BY_PERMISSIONS, "env", f"TMPDIR={scratch}"]) as service:
         service.enrol("one", clip(1))
         subprocess.run(["chmod", "-R", "a-w", service.data_dir], check=True)
-        assert_problem(service.http.get("/admin/subjects/one/export"), 503, "storage_unavailable")
+        assert_problem(service.http.get("/admin/subjects/one/export"), 503, "database_unavailable")  # it is audited
         assert health(service) == "database_unavailable"
         subprocess.run(["chmod", "-R", "u+w", service.data_dir], check=True)
 
@@ -116,6 +117,27 @@ def test_read_only_folders_are_named_and_outlasted(tmp_path, clip, scratch):
         assert health(service) == "storage_unavailable"
         scratch.chmod(0o700)
         assert health(service) == "ok" and service.http.get("/admin/subjects/one/export").is_success
+
+
+@pytest.mark.needs("postgres")
+def test_an_export_needs_no_writable_data_folder(tmp_path, clip, postgres):
+    with Service(tmp_path, under=BOUND_BY_PERMISSIONS, database_url=postgres.new_database()) as service:
+        service.enrol("one", clip(1))
+        subprocess.run(["chmod", "-R", "a-w", service.data_dir], check=True)
+        answer = service.http.get("/admin/subjects/one/export")
+        subprocess.run(["chmod", "-R", "u+w", service.data_dir], check=True)
+        assert answer.is_success
+
+
+def test_one_cycle_enrolled_as_three_people_stops_neither_identify_nor_a_start(tmp_path, clip):
+    one_cycle = film(tmp_path / "short.mp4", [Crossing(Walker.numbered(1), PASS_S / 2)], duration_s=3.4)
+    with Service(tmp_path) as service:
+        for subject in "abc":
+            assert [walk["cycles"] for walk in service.enrol(subject, one_cycle, force=True)["walks"]] == [1]
+        before = service.identify(clip(1, 2))
+        assert {each["subject"] for each in before["walks"][0]["candidates"]} == set("abc")
+    with Service(tmp_path) as service:
+        assert service.identify(clip(1, 2)) == before and health(service) == "ok"
 
 
 def test_workers_that_cannot_be_started_are_named_and_outlasted(tmp_path, clip, scratch):

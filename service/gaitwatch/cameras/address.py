@@ -25,7 +25,7 @@ def shown_url(address: Address) -> str:
 
 
 def locate(address: Address, media_folder: Path) -> str | Path:
-    """The URL to open, with its login, or the file to replay. Refuses the rest without quoting it, as viewers see why."""
+    """The URL to open, with its login, or the file to replay. Refuses the rest, and never quotes it."""
     try:
         parts = urlsplit(address.url)
         host, _ = parts.hostname, parts.port

@@ -124,8 +124,15 @@ class Site:
         self.feed.publish(message)
         self.deliveries.stir(message)
 
+    def _scrub(self) -> bool:
+        """True while there is more to do. The files come last, so that they are rewritten once."""
+        if self.events.sweep():
+            return True
+        self._database.scrub()
+        return False
+
     def _keep_house(self, jobs: Housekeeping) -> None:
-        database, event_s, audit_s = self._database, self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
+        event_s, audit_s = self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
         catch_up_s = FOLLOW_REPLICAS_EVERY_S if self.settings.nats_url else CATCH_UP_EVERY_S
         jobs.every(catch_up_s, "following the gallery", self.gallery.current)
         jobs.every(catch_up_s, "assigning cameras", self.fleet.reconcile)
@@ -134,7 +141,7 @@ class Site:
         jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
         jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.fleet.relearn_moved_cameras)
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
-        jobs.every(SCRUB_EVERY_S, "scrubbing the database", lambda: self.events.sweep() or database.scrub())
+        jobs.every(SCRUB_EVERY_S, "scrubbing the database", self._scrub)
         jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
         jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))
         jobs.every(EXPIRY_EVERY_S, "expiring the audit log", lambda: self.audit.expire(time.time() - audit_s))

@@ -114,7 +114,7 @@ class SubjectStore:
             _note_change(connection, subject, actor, "subject.rename")
 
     def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
-        """Their walks, events, previews and waiting deliveries go with them. So, soon, does their place as a candidate."""
+        """Their walks, events, previews and waiting deliveries go with them. A sweep of other events begins."""
         with self._database.erase(ciphertexts := list[bytes]()) as connection:
             subject = _get(connection, subject_id, calibration_only)
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(subject_key=subject.key))
