@@ -61,7 +61,7 @@ class Ledger:
                 if deleting:
                     service.http.delete(f"/admin/subjects/{subject}").raise_for_status()
                 else:
-                    service.enrol(subject, *rng.sample(self.clips, 2), **MASKS)
+                    service.enrol(subject, *rng.sample(self.clips, 2), force=True, **MASKS)
                 with self._choosing:
                     self.doubtful.remove(subject)
                     self.present |= set() if deleting else {subject}

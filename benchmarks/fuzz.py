@@ -66,7 +66,11 @@ def mutate_uploads(service: Service, folder: Path, count: int) -> Counter[int | 
         query = {"input": "silhouettes" if original == masks else "video", "fps": FPS}
         url, file = httpx.URL(route).copy_merge_params(query), mutated(original.read_bytes(), rng)
         answer = service.http.post(url, files={"file": file}, timeout=HANG_S)
-        assert answer.status_code in (200, 201, 422) and "crashed" not in answer.text, (seed, original, answer.text)
+        assert answer.status_code in (200, 201, 409, 422) and "crashed" not in answer.text, (
+            seed,
+            original,
+            answer.text,
+        )
         answers.update([answer.status_code, *([answer.json()["code"]] if answer.is_error else [])])
     return answers
 

@@ -161,3 +161,14 @@ def test_half_width_footage_is_inconclusive_also_for_the_subject_enrolled_from_i
     for walker in (8, 9):
         (walk,) = service.identify(half_width(walker))["walks"]
         assert (walk["decision"], walk["reason"], walk["stranger_chance"]) == ("inconclusive", "unfamiliar_footage", 1)
+
+
+@pytest.mark.needs("ffmpeg")
+def test_a_camera_that_is_pointed_elsewhere_forgets_what_it_learned(service, clip, tmp_path):
+    elsewhere = ["-f", "lavfi", "-i", "smptebars=size=480x270:rate=25:duration=20"]
+    joined = ["-filter_complex", "[0]setsar=1[first];[first][1]concat", "-g", 25, tmp_path / "moved.mp4"]
+    datasets.ffmpeg("-i", clip(8), *elsewhere, *joined)
+    service.replay("turned", tmp_path / "moved.mp4")
+    wait_for(lambda: passing_walks(service).get("turned") == 1)
+    wait_for(lambda: "turned" not in passing_walks(service))
+    assert [each["code"] for each in service.camera("turned")["warnings"]] == ["view_moved"]

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 
 from gaitwatch.recognition.scoring import Scored
@@ -31,14 +31,15 @@ class Sources:
         self._store = store
         self._changing = threading.Lock()
         self._revision, stored = store.load()
-        self._learning = {name: Learning(traffic, traffic.walks) for name, traffic in stored.items()}
+        self._learning = OrderedDict((name, Learning(traffic, traffic.walks)) for name, traffic in stored.items())
 
     def traffic(self, name: str | None) -> Traffic | None:
         learning = self._learning.get(name or "")
         return learning.traffic if learning else None
 
     def walks_learned(self) -> dict[str, int]:
-        return {name: each.traffic.walks for name, each in self._learning.copy().items()}
+        with self._changing:
+            return {name: each.traffic.walks for name, each in self._learning.items()}
 
     def learn(self, walk: Scored) -> None:
         """A clip that is sent again, to try another claim or rate, counts once."""
@@ -46,14 +47,14 @@ class Sources:
             return
         digest = hash(walk.sample.cycles.tobytes())
         with self._changing:
-            learning = self._learning.pop(walk.source, None) or Learning(Traffic())
-            self._learning[walk.source] = learning
+            learning = self._learning.setdefault(walk.source, Learning(Traffic()))
+            self._learning.move_to_end(walk.source)
             if digest not in learning.digests:
                 learning.digests.append(digest)
                 learning.traffic = learning.traffic.plus(walk.lesson)
                 learning.learned_at = time.time()
             if len(self._learning) > MAX_SOURCES:
-                del self._learning[next(iter(self._learning))]
+                self._learning.popitem(last=False)
 
     def save(self) -> None:
         self._follow_erasures()
@@ -76,16 +77,15 @@ class Sources:
             self.erase(name, LOCAL_ACTOR)
         few_before_s = max(before_s, time.time() - FEW_PEOPLE_KEPT_S)
         with self._changing:
-            self._learning = {
-                name: each
-                for name, each in self._learning.items()
-                if each.learned_at >= (before_s if each.traffic.holds_many_people else few_before_s)
-            }
+            for name, each in list(self._learning.items()):
+                if each.learned_at < (before_s if each.traffic.holds_many_people else few_before_s):
+                    del self._learning[name]
 
     def _follow_erasures(self) -> None:
         """On whichever replica they were made."""
+        revision, erased = self._store.erased_since(self._revision)
         with self._changing:
-            self._revision, erased = self._store.erased_since(self._revision)
+            self._revision = max(self._revision, revision)
             for name in erased:
                 self._learning.pop(name, None)
 
