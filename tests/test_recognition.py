@@ -1,5 +1,5 @@
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -225,6 +225,14 @@ def test_a_track_and_a_sure_return_add_up_and_nobody_borrows_a_name():
     assert counted(signature(3, 8), track=2, start_s=4 + MEMORY_S) == counted(signature(3, 8), 2, 1) == (1, "003")
     assert counted(signature(99), track=2, start_s=4) == counted(signature(99), 1, 4, clock_s=4) == (1, None)
     assert counted(signature(5, 8), track=1, start_s=4)[1] == "005"  # the tracker took one for the other
+
+
+def test_a_stranger_who_takes_over_the_only_subjects_track_is_not_named():
+    recent, recogniser = RecentWalks(), site(1)
+    for take in range(3):
+        recent.add(TrackedWalk(signature(0, take), 1, 3 * take, 3 * take + 3))
+    walk, judge = TrackedWalk(signature(99), 1, 10, 13), partial(recogniser.identify, far=0.01, top=1)
+    assert recent.decide(walk, recogniser.score(walk.signature), recogniser, None, judge).verdict == "unknown"
 
 
 def test_the_curves_show_misses_and_look_alikes():

@@ -15,6 +15,7 @@ MAX_EARLIER_WALKS = 3  # more add little, and each is scored again
 MAX_REMEMBERED_WALKS = 12
 SAME_PERSON_SCORE = 4.0  # a stranger reaches it less than once in 2,000 comparisons
 WORTH_SCORING_COSINE = 0.55  # spares a busy camera most comparisons; few walks below it reach that score
+SUGGESTING_SCORE = 1.3  # one stranger in ten reaches it
 SAME_CLOCK_S = 1.0
 
 Judge = Callable[[Sequence[Scored]], Decision]
@@ -46,7 +47,8 @@ class RecentWalks:
     ) -> Decision:
         """The sum counts only for the subject whom this walk suggests by itself, so a wrong link lends no name."""
         alone = judge([scored])
-        if alone.doubt not in (None, Doubt.BELOW_THRESHOLD) or not (own := self._own(walk, scored, recogniser)):
+        suggests = alone.doubt in (None, Doubt.BELOW_THRESHOLD) and alone.candidates[0].score >= SUGGESTING_SCORE
+        if not suggests or not (own := self._own(walk, scored, recogniser)):
             return alone
         together = judge([*(recogniser.score(each, scored.source, traffic) for each in own), scored])
         return together if together.candidates[0].subject == alone.candidates[0].subject else alone
