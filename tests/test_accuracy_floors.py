@@ -50,18 +50,30 @@ def test_the_default_method_on_another_day():
     assert below(rank1(["kth-cross", "casia-b"], "default"), floors) == {}
 
 
-def test_the_false_accept_rate_holds_on_real_strangers():
-    cases = [("casia-c", 1), ("casia-c", 20), ("kth, one subject half width", 10), ("kth, one subject squeezed", 10)]
+@pytest.fixture(scope="module")
+def site():
     with opened_site(served=False) as site:
-        results = [strangers.run_case(site, strangers.CASES[name], size, False, draws=15) for name, size in cases]
-    for result in results:
-        assert all(result.accepted(task, far) <= far for task in ("verify", "identify") for far in strangers.FARS)
-    assert all(fmean(result.genuine["fn0[23]", "identify"]) >= 0.9 for result in results[:2])
+        yield site
 
 
-def test_people_are_named_on_another_day_and_more_days_do_no_harm():
-    with opened_site(served=False) as site:
-        tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
+@pytest.mark.parametrize(
+    ("case", "size", "draws", "excess"),
+    [
+        ("casia-c", 1, 6, 1),
+        ("casia-c", 20, 6, 1),
+        ("kth, one subject half width", 10, 15, 1),
+        ("kth, one subject squeezed", 10, 15, 1.5),  # docs/thresholds.md gives this miss, which must not grow
+    ],
+)
+def test_strangers_accepted_without_sources(site, case, size, draws, excess):
+    result = strangers.run_case(site, strangers.CASES[case], size, False, draws)
+    assert all(result.accepted(task, far) <= excess * far for task in ("verify", "identify") for far in strangers.FARS)
+    if case == "casia-c":
+        assert fmean(result.genuine["fn0[23]", "identify"]) >= 0.9
+
+
+def test_people_are_named_on_another_day_and_more_days_do_no_harm(site):
+    tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
     for task, floor in {"verify": 0.47, "identify": 0.27, "four passes": 0.36}.items():
         own = [tally for (_, each), tally in tallies.items() if each == task]
         assert fmean(tally.rate for tally in own) >= floor

@@ -150,14 +150,16 @@ def test_a_walker_is_picked_from_a_clip_and_from_a_camera(console, service, clip
     console.click("Enrol the ticked walks")
     expect(console.page.get_by_role("heading", name="1 walk")).to_be_visible()
     console.click("Enrol walker 2")
-    console.sees("almost surely that of 'one'")
-    console.click("Enrol it anyway")
     console.sees("This walk matches 'one'")
     console.sees("Matches another subject")
     console.click("Delete walk 2")
     console.click("Delete")
     wait_for(lambda: service.get("/admin/subjects/new")["walk_count"] == 1)
     assert service.identify(clip(4, 2))["walks"][0]["subject"] == "new"
+    console.drop(clip(2, 0))
+    console.sees("almost surely that of 'two'")
+    console.click("Enrol it anyway")
+    console.sees("This walk matches 'two'")
 
 
 def test_zones_are_drawn_by_pointer_and_by_keyboard(console, service, clip):
