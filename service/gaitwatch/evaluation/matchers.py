@@ -87,10 +87,8 @@ class PaperMatcher:
         return [Answer(self._scores(walk)) for walk in probe.walks]
 
     def _scores(self, walk: Floats) -> dict[str, float]:
-        scores, classes = (
-            self._classifier.trajectory_scores(self._projection.transform(walk)),
-            self._classifier.classes_,
-        )
+        scores = self._classifier.trajectory_scores(self._projection.transform(walk))
+        classes = self._classifier.classes_
         return {str(classes[index]): float(scores[index]) for index in np.argsort(-scores, kind="stable")}
 
 

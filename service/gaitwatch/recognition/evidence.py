@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaitwatch.gait.signature import Signature
 from gaitwatch.recognition.decision import Decision, Doubt
-from gaitwatch.recognition.occasions import LabelledWalk, Occasion, Sample, cosine
+from gaitwatch.recognition.occasions import LabelledWalk, cosine, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
 from gaitwatch.recognition.traffic import Traffic
@@ -71,7 +71,8 @@ def _look_alike(one: TrackedWalk, other: TrackedWalk) -> bool:
 
 
 def _is_return(earlier: Signature, walk: Scored, recogniser: Recogniser) -> bool:
-    occasion = Occasion([LabelledWalk(earlier, walk.source)], [Sample.of(earlier, recogniser.scorer.statistics)])
-    return (
-        walk.familiar and (recogniser.scorer.likeness(walk.sample, walk.source, [occasion]) or 0) >= SAME_PERSON_SCORE
-    )
+    if not walk.familiar:
+        return False
+    theirs = occasions([LabelledWalk(earlier, walk.source)], recogniser.scorer.statistics)
+    score = recogniser.scorer.likeness(walk.sample, walk.source, theirs)
+    return score is not None and score >= SAME_PERSON_SCORE

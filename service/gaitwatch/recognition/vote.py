@@ -73,13 +73,11 @@ class Vote:
         return self.space.project(np.concatenate(cycles)), owners
 
     def _cycles(self, subject: str) -> Floats:
-        return np.concatenate(
-            [
-                sample.cycles - self.centres.at(occasion.source, occasion.view_deg).point
-                for occasion in self.subjects[subject]
-                for sample in occasion.samples
-            ]
-        )
+        cycles = []
+        for occasion in self.subjects[subject]:
+            centre = self.centres.at(occasion.source, occasion.view_deg)
+            cycles += [sample.cycles - centre.point for sample in occasion.samples]
+        return np.concatenate(cycles)
 
     def _train(self, rivals: Sequence[str]) -> Floats:
         samples, owners = self.training_set(rivals)

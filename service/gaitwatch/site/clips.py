@@ -1,5 +1,6 @@
 """An analysed clip, and which of its walks are one person's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaitwatch.errors import InputError
@@ -29,15 +30,21 @@ class Clip:
                 raise InputError("no_such_track", f"{self.name}: track {track} has no walk. These do: {tracks}.")
             return [walk for walk in walks if walk.track == track]
         company: list[Observation | Skipped] = [*walks, *(each for each in skipped if each.reason not in BYSTANDERS)]
-        for walk in walks:
-            if any(walk.seconds_beside(other) > COMPANY_S for other in company):
-                raise self._several_people(f"two people are in view at once, at {walk.start_s:.1f} s.")
+        if walk := self.first_walk_beside(company):
+            raise self._several_people(f"two people are in view at once, at {walk.start_s:.1f} s.")
         if not force and (stray := stray_track(walks)) is not None:
             remedy = "If they are the same, send it with `force`."
             raise self._several_people(
                 f"track {stray} seems to show another person than the rest. {remedy}", forcible=True
             )
         return walks
+
+    def first_walk_beside(self, company: Sequence[Observation | Skipped]) -> Observation | None:
+        """The first during which another track of this company is in view."""
+        for walk in self.observed.walks:
+            if any(walk.seconds_beside(other) > COMPANY_S for other in company):
+                return walk
+        return None
 
     def _several_people(self, cause: str, forcible: bool = False) -> InputError:
         firsts = {walk.track: walk for walk in reversed(self.observed.walks)}

@@ -9,7 +9,7 @@ from gaitwatch.recognition.decision import Decision
 from gaitwatch.recognition.evidence import Judge, RecentWalks, TrackedWalk
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
-from gaitwatch.site.clips import COMPANY_S, Clip
+from gaitwatch.site.clips import Clip
 from gaitwatch.site.sources import Sources
 
 MAX_COMBINED_WALKS = 100
@@ -72,10 +72,9 @@ def _check_one_person(clips: Sequence[Clip]) -> None:
     if sum(len(clip.observed.walks) for clip in clips) > MAX_COMBINED_WALKS:
         raise InputError("too_many_walks", f"`same_person` adds up at most {MAX_COMBINED_WALKS} walks.")
     for clip in clips:
-        for walk in clip.observed.walks:
-            if any(walk.seconds_beside(other) > COMPANY_S for other in clip.observed.walks):
-                message = f"{clip.name}: two people walk at once, at {walk.start_s:.1f} s. Leave `same_person` out."
-                raise InputError("several_people", message)
+        if walk := clip.first_walk_beside(clip.observed.walks):
+            message = f"{clip.name}: two people walk at once, at {walk.start_s:.1f} s. Leave `same_person` out."
+            raise InputError("several_people", message)
 
 
 def _one_name_each(walks: Sequence[Observation], decisions: list[Decision]) -> list[Decision]:
