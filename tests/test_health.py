@@ -9,6 +9,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -186,3 +187,16 @@ def test_silent_sockets_shut_nobody_out_and_are_dropped(tmp_path, tls):
         service.add_camera("news", "missing.mp4")
         wait_for(lambda: messages)  # a stream is no silent socket, however old
     assert len(service.log.splitlines()) < 20
+
+
+def test_silent_sockets_do_not_push_out_a_client_between_its_requests(tmp_path):
+    few_descriptors = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
+    with Service(tmp_path, under=few_descriptors) as service, ExitStack() as stack:
+        address = ("127.0.0.1", urlsplit(service.address).port)
+        client = stack.enter_context(closing(HTTPConnection(*address, timeout=20)))
+        client.request("GET", "/health")
+        client.getresponse().read()
+        silent = [stack.enter_context(socket.create_connection(address, timeout=20)) for _ in range(100)]
+        assert silent[0].recv(1) == b""  # room has been made
+        client.request("GET", "/health")
+        assert client.getresponse().status == 200

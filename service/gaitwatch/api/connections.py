@@ -22,20 +22,27 @@ RETRY_S = 1.0
 
 
 class IdleSockets:
-    """Those with no request in progress. The oldest makes room, so a new client is always heard."""
+    """Those with no request in progress: new ones, and those kept alive after an answer.
+
+    The oldest of the more numerous kind makes room, so that a flood of either leaves the other alone.
+    """
 
     def __init__(self) -> None:
-        self._deadlines: dict[socket.socket, asyncio.TimerHandle] = {}
+        self._new: dict[socket.socket, asyncio.TimerHandle] = {}
+        self._kept_alive: dict[socket.socket, asyncio.TimerHandle] = {}
 
-    def add(self, client: socket.socket) -> None:
+    def add(self, client: socket.socket, *, was_answered: bool) -> None:
         self.discard(client)
-        self._deadlines[client] = asyncio.get_running_loop().call_later(HEADER_S, self._drop, client)
-        if len(self._deadlines) > MAX_IDLE:
-            self._drop(next(iter(self._deadlines)))
+        deadlines = self._kept_alive if was_answered else self._new
+        deadlines[client] = asyncio.get_running_loop().call_later(HEADER_S, self._drop, client)
+        if len(self._new) + len(self._kept_alive) > MAX_IDLE:
+            more_numerous = max(self._new, self._kept_alive, key=len)
+            self._drop(next(iter(more_numerous)))
 
     def discard(self, client: socket.socket) -> None:
-        if deadline := self._deadlines.pop(client, None):
-            deadline.cancel()
+        for deadlines in (self._new, self._kept_alive):
+            if deadline := deadlines.pop(client, None):
+                deadline.cancel()
 
     def _drop(self, client: socket.socket) -> None:
         self.discard(client)
@@ -50,10 +57,10 @@ class Connection(H11Protocol):
         self._socket = client
         self._idle = idle
         self.app = self._answer
-        idle.add(client)
+        idle.add(client, was_answered=False)
 
     def on_response_complete(self) -> None:
-        self._idle.add(self._socket)
+        self._idle.add(self._socket, was_answered=True)
         super().on_response_complete()
 
     def connection_lost(self, exc: Exception | None) -> None:
