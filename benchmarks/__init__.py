@@ -1,1 +1,1 @@
-"""Long measurements, and the data sets that they and the tests share."""
+"""Long measurements."""

@@ -8,15 +8,15 @@ from functools import cache, partial
 import numpy as np
 
 from benchmarks.accuracy import measure, print_rank1
-from benchmarks.datasets import REPOSITORY
 from gaitwatch.arrays import Floats
+from gaitwatch.embedding.population import population_model
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.evaluation.matchers import Enrolled, Matcher, ServiceMatcher
 from gaitwatch.evaluation.methods import METHODS, SIGNATURE, Descriptor, Method
 from gaitwatch.gait.energy import energy_images
-from gaitwatch.gait.population import population_model
-from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Walk
-from gaitwatch.weights import network
+from gaitwatch.runtime.networks import network
+from harness.datasets import REPOSITORY
 from models.recipes import statistics
 
 PROTOCOLS = ("kth-cross", "casia-a", "casia-c", "casia-b", "casia-b-views")

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from statistics import fmean
 
-from benchmarks.protocols import PROTOCOLS
 from gaitwatch.evaluation import experiment
 from gaitwatch.evaluation.methods import METHODS, Method
 from gaitwatch.evaluation.recordings import Reading
 from gaitwatch.evaluation.summary import Summary, summarise
-from gaitwatch.inputs import Material, Segmenter
+from gaitwatch.inputs import RecordingKind, Segmenter
+from harness.protocols import PROTOCOLS
 
 Results = dict[str, dict[str, dict[str, Summary]]]  # by protocol, method and condition
 
@@ -20,7 +20,7 @@ def measure(
 ) -> Results:
     splits = {name: PROTOCOLS[name].splits() for name in protocols}
     results: Results = {}
-    for material in Material:
+    for material in RecordingKind:
         own = {name: each for name, each in splits.items() if PROTOCOLS[name].material is material}
         usable = {name: each for name, each in methods.items() if each.applies_to(material)}
         everything = [split for each in own.values() for split in each]

@@ -15,10 +15,9 @@ import cv2
 import httpx
 import numpy as np
 
-from benchmarks.service import Service
-from gaitwatch.gait.drawing import foreground
-from gaitwatch.gait.observation import observe_recording
 from gaitwatch.inputs import Input
+from gaitwatch.pipeline.drawing import foreground
+from gaitwatch.pipeline.observation import observe_recording
 from gaitwatch.settings import Settings
 from gaitwatch.site.gallery import INSTANT_REFIT_PEOPLE, REFIT_DELAY_S
 from gaitwatch.storage.database import Database
@@ -26,6 +25,7 @@ from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.synthetic.camera import Camera, Figure
 from gaitwatch.synthetic.film import Walker
 from gaitwatch.synthetic.outlines import outlines
+from harness.service import Service
 
 FPS = 15
 WRITERS = 3

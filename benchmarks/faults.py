@@ -23,8 +23,8 @@ import httpx
 
 from benchmarks.crashes import MASKS, mask_zip
 from benchmarks.injection import NO_ANSWER, Fault, Target, replica_faults, single_service_faults
-from benchmarks.service import KEY, wait_for
 from gaitwatch.synthetic.film import Walker
+from harness.service import KEY, wait_for
 
 CLIENTS = 2  # for each service
 SUBJECTS = 12  # about this many are kept enrolled

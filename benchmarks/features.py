@@ -16,16 +16,17 @@ from typing import NamedTuple
 from playwright.sync_api import expect
 
 import gaitwatch
-from benchmarks import datasets, galleries
+from benchmarks import galleries
 from benchmarks.accuracy import print_markdown
-from benchmarks.service import KEY, Service, run_cli, wait_for
 from benchmarks.speed_uploads import decode_only
-from gaitwatch.gait.observation import observe_recording
 from gaitwatch.inputs import Input
-from gaitwatch.processes import use_one_core
+from gaitwatch.pipeline.observation import observe_recording
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
-from tests.browser import Console, chromium
+from harness import datasets
+from harness.browser import Console, chromium
+from harness.service import KEY, Service, run_cli, wait_for
 
 RECORDING = datasets.DATA / "kth" / "person04_d1.mp4"  # not the one that the pipeline's speed was tuned on
 NOISE = "noise=alls=5:allf=t"

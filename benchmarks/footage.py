@@ -9,11 +9,11 @@ import cv2
 import joblib
 import numpy as np
 
-from benchmarks import datasets, protocols
-from gaitwatch.collection import Recording, discover
-from gaitwatch.gait.observation import Observed, observe_recording
-from gaitwatch.inputs import DEFAULT_FPS, Input, Material
-from gaitwatch.processes import use_one_core
+from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind
+from gaitwatch.pipeline.observation import Observed, observe_recording
+from gaitwatch.runtime.processes import use_one_core
+from gaitwatch.video.collection import Recording, discover
+from harness import datasets, protocols
 
 VIDEO_FAULTS = {
     "half width": "scale=160:240,setsar=1",
@@ -32,9 +32,9 @@ People = dict[str, list[Recording]]
 def recordings(name: str) -> list[Recording]:
     """A public set, or a fault's name: then KTH's d4 or CASIA-C's normal walks with that fault."""
     if name in VIDEO_FAULTS:
-        return _spoiled(name, [each for each in protocols.kth() if each.matches("d4_*")], Material.VIDEO)
+        return _spoiled(name, [each for each in protocols.kth() if each.matches("d4_*")], RecordingKind.VIDEO)
     if name in MASK_FAULTS:
-        return _spoiled(name, [each for each in protocols.casia_c() if each.matches("fn*")], Material.SILHOUETTES)
+        return _spoiled(name, [each for each in protocols.casia_c() if each.matches("fn*")], RecordingKind.SILHOUETTES)
     return {"kth": protocols.kth, "casia-a": protocols.casia_a, "casia-c": protocols.casia_c}[name]()
 
 
@@ -61,11 +61,11 @@ def _observe(recording: Recording) -> Observed:
     return observe_recording(recording.path, kind_of(recording), DEFAULT_FPS, keep_outlines=False)
 
 
-def _spoiled(fault: str, sound: Sequence[Recording], material: Material) -> list[Recording]:
+def _spoiled(fault: str, sound: Sequence[Recording], material: RecordingKind) -> list[Recording]:
     def spoil(recording: Recording, folder: Path) -> None:
         target = folder / recording.subject / recording.name
-        (target.parent if material is Material.VIDEO else target).mkdir(parents=True, exist_ok=True)
-        if material is Material.VIDEO:
+        (target.parent if material is RecordingKind.VIDEO else target).mkdir(parents=True, exist_ok=True)
+        if material is RecordingKind.VIDEO:
             datasets.ffmpeg("-i", recording.path, "-vf", VIDEO_FAULTS[fault], "-qp", 10, "-preset", "ultrafast", target)
             return
         for file in recording.path.glob("*.png"):

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from benchmarks.crashes import FPS, mask_zip
-from benchmarks.datasets import ffmpeg
-from benchmarks.service import KEY, Service
 from gaitwatch.synthetic.film import Crossing, Walker, film
+from harness.datasets import ffmpeg
+from harness.service import KEY, Service
 
 HANG_S = 30
 ENCODINGS = {

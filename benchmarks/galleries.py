@@ -6,17 +6,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from benchmarks.datasets import REPOSITORY
 from gaitwatch.cameras.hub import new_walk_id
-from gaitwatch.gait.observation import Observation, Outlines
-from gaitwatch.gait.population import population_model
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.population import population_model
+from gaitwatch.embedding.signature import Signature
+from gaitwatch.pipeline.observation import Observation, Outlines
 from gaitwatch.recognition.decision import Decision, Doubt, Lead
 from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
+from harness.datasets import REPOSITORY
 from models.recipes import walks
 from models.recipes.shards import rendered
 

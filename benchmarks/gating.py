@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.accuracy import print_markdown
-from benchmarks.datasets import ffmpeg
-from gaitwatch.gait.recording import find_walks, findings, scan
 from gaitwatch.inputs import Input
-from gaitwatch.processes import use_one_core
+from gaitwatch.pipeline.recording import find_walks, findings, scan
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.synthetic.film import Crossing, Walker, pictures
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.writer import video_writer
+from harness.datasets import ffmpeg
 
 FPS, KEY_EVERY = 25, 50
 GROUPS_BETWEEN = 4  # long enough for decoding to stop between two visits

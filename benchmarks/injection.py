@@ -12,12 +12,12 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from benchmarks.relay import Relay
-from benchmarks.rtsp import free_port
-from benchmarks.servers import Nats, Postgres, Server
-from benchmarks.service import Service, wait_for
 from gaitwatch.storage.backends import WRITERS_LOCK
 from gaitwatch.storage.codec import new_key_text
+from harness.relay import Relay
+from harness.rtsp import free_port
+from harness.servers import Nats, Postgres, Server
+from harness.service import Service, wait_for
 
 NO_ANSWER = "no answer"
 DATABASE = ("database_unavailable", "not_responding")

@@ -11,13 +11,13 @@ import sqlalchemy as sa
 
 from benchmarks import galleries
 from benchmarks.accuracy import print_markdown
-from benchmarks.cluster import Cluster
-from benchmarks.service import wait_for
-from gaitwatch.gait.observation import Observation
-from gaitwatch.processes import use_one_core
+from gaitwatch.pipeline.observation import Observation
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
-from tests import rendered
+from harness import rendered
+from harness.cluster import Cluster
+from harness.service import wait_for
 
 CAMERAS, WORKERS, SUBJECTS = 1000, 4, 1000
 PHASE_S = 30

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.figures import timed
-from benchmarks.service import Service
 from benchmarks.speed_clips import enlarged
+from harness.service import Service
 
 CLIP_S = 22.2
 WATCHED_S = 45

@@ -12,19 +12,19 @@ from sklearn.svm import SVC
 
 from benchmarks.accuracy import print_markdown
 from benchmarks.galleries import enrol_all, first_people, people
-from benchmarks.service import Service
-from gaitwatch.gait.observation import observe_recording
-from gaitwatch.gait.population import population_model
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.population import population_model
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.inputs import Input
-from gaitwatch.processes import use_one_core
+from gaitwatch.pipeline.observation import observe_recording
 from gaitwatch.recognition.occasions import LabelledWalk, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.vote import MARGIN_COST
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.schema.fields import DEFAULT_FAR
 from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+from harness.service import Service
 from models.recipes import walks
 
 SIZES = (100, 10_000)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.datasets import DATA, unpacked
-from gaitwatch.gait.recording import find_walks
+from gaitwatch.pipeline.recording import find_walks
 from gaitwatch.vision.box import Box
+from harness.datasets import DATA, unpacked
 
 FIRST_SCORED = {"caviar1": 0, "hall-and-monitor": 0, "pedestrians": 299}  # frames from 0
 UNSCORED_LABELS = (85, 170)

@@ -19,13 +19,13 @@ from benchmarks import galleries
 from gaitwatch.cameras.crew import Crew, Order
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.cluster.worker import ClusterWorker
-from gaitwatch.gait.observation import Observation
-from gaitwatch.gait.signature import Signature
-from gaitwatch.processes import use_one_core
+from gaitwatch.embedding.signature import Signature
+from gaitwatch.pipeline.observation import Observation
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.schema.cameras import CameraHealth
 from gaitwatch.schema.fields import moment
 from gaitwatch.settings import Settings
-from tests import rendered
+from harness import rendered
 
 CYCLES = 3  # and so two provisional results before each final one
 WALKERS = 500

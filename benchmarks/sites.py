@@ -8,11 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.footage import Observations, kind_of
-from benchmarks.service import KEY, Service
 from gaitwatch.client import Client
-from gaitwatch.collection import Recording
+from gaitwatch.embedding.population import population_model
 from gaitwatch.errors import InputError
-from gaitwatch.gait.population import population_model
 from gaitwatch.recognition.occasions import LabelledWalk, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.schema.fields import DEFAULT_FAR
@@ -23,6 +21,8 @@ from gaitwatch.site.matching import ClipMatcher, Matched
 from gaitwatch.site.sources import Sources
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.sources import SourceStore
+from gaitwatch.video.collection import Recording
+from harness.service import KEY, Service
 
 Clips = Sequence[Recording]
 

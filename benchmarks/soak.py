@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from benchmarks import datasets
 from benchmarks.accuracy import print_markdown
-from benchmarks.rtsp import MediaMTX, Publisher
-from benchmarks.service import Service, wait_for
+from harness import datasets
+from harness.rtsp import MediaMTX, Publisher
+from harness.service import Service, wait_for
 
 CAMERAS = 8
 LEAD_IN_S, LOOP_S = 2, 8

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import datasets, features, speed_cameras, speed_uploads
+from benchmarks import features, speed_cameras, speed_uploads
 from benchmarks.accuracy import print_markdown
 from benchmarks.figures import Figure
-from benchmarks.service import Service
+from harness import datasets
+from harness.service import Service
 
 ENROLLED = 10
 CASES: dict[str, Callable[[Service], Iterator[Figure]]] = {

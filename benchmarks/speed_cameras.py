@@ -13,10 +13,10 @@ import av
 import numpy as np
 
 from benchmarks import speed_clips as clips
-from benchmarks.datasets import KTH_FPS
 from benchmarks.figures import Figure
-from benchmarks.rtsp import MediaMTX, Publisher
-from benchmarks.service import Service
+from harness.datasets import KTH_FPS
+from harness.rtsp import MediaMTX, Publisher
+from harness.service import Service
 
 SETTLING_S = 10  # after the last camera is online
 WATCHED_S = 30

@@ -3,8 +3,8 @@
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks import datasets
-from benchmarks.datasets import KTH_FPS, Pass
+from harness import datasets
+from harness.datasets import KTH_FPS, Pass
 
 SIZES = {
     "720p": ("scale=960:720,pad=1280:720:160:0:gray", "2M"),

@@ -12,7 +12,7 @@ import cv2
 
 from benchmarks import speed_clips as clips
 from benchmarks.figures import Figure, timed
-from benchmarks.service import Service
+from harness.service import Service
 
 ROUNDS, SHORT_ROUNDS = 5, 15
 CROWD_YIELD = 0.85  # of the passes that must give a walk: the cuts between them spoil a few

@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.accuracy import print_markdown
 from benchmarks.footage import MASK_FAULTS, VIDEO_FAULTS, people, recordings
 from benchmarks.sites import Site, opened_site
-from gaitwatch.processes import use_one_core
 from gaitwatch.recognition.decision import Verdict
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.schema.walks import DecisionReport
 
 SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01)

@@ -5,14 +5,13 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
-from benchmarks import datasets
-from benchmarks.servers import Postgres, program
-from benchmarks.service import Service
 from gaitwatch.client.transport import path_of
-from gaitwatch.gait.observation import Observation
-from gaitwatch.processes import use_one_core
+from gaitwatch.pipeline.observation import Observation
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
-from tests import rendered
+from harness import datasets, rendered
+from harness.servers import Postgres, program
+from harness.service import Service
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

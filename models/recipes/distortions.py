@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from gaitwatch.arrays import Floats, above
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import canvas, travel
 from gaitwatch.gait.cycles import MIN_FRAMES, find_rhythm
-from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Cycle, Walk
 from gaitwatch.synthetic.population import Person
 from gaitwatch.synthetic.wardrobe import Outfit

@@ -9,8 +9,8 @@ import torch
 from torch.nn import functional
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.harmonics import CHANNELS
-from gaitwatch.weights import FOLDER
+from gaitwatch.embedding.harmonics import CHANNELS
+from gaitwatch.runtime.networks import FOLDER
 from models.recipes import walks
 from models.recipes.population_network import (
     ELEVATION_UNIT_DEG,

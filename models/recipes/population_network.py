@@ -4,8 +4,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from gaitwatch.embedding.harmonics import CHANNELS
 from gaitwatch.gait import canvas
-from gaitwatch.gait.harmonics import CHANNELS
 from models.recipes import walks
 from models.recipes.linear_parts import PARTS, LinearPart
 from models.recipes.training import convolution

@@ -10,7 +10,7 @@ from torch import nn
 from torch.nn import functional
 
 from gaitwatch.arrays import Image
-from gaitwatch.weights import FOLDER
+from gaitwatch.runtime.networks import FOLDER
 from models.recipes.composites import Compositor
 from models.recipes.shards import rendered
 from models.recipes.training import convolution, export, optimise

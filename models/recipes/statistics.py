@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.population import KNOTS_DEG, Statistics, knot_weights, population_model
+from gaitwatch.embedding.population import KNOTS_DEG, Statistics, knot_weights, population_model
 from gaitwatch.recognition.calibration import REAL_SPREAD
 from gaitwatch.recognition.projection import leading_directions
 from gaitwatch.recognition.space import evened, unit
-from gaitwatch.weights import FOLDER
+from gaitwatch.runtime.networks import FOLDER
 from models.recipes import distortions, walks
 from models.recipes.shards import rendered
 

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from gaitwatch.arrays import Floats
+from gaitwatch.embedding.harmonics import CHANNELS, AlignedCycle
 from gaitwatch.gait import canvas, travel
 from gaitwatch.gait.cycles import find_rhythm
-from gaitwatch.gait.harmonics import CHANNELS, AlignedCycle
 from gaitwatch.gait.walk import Cycle
 from gaitwatch.synthetic.camera import Camera, Figure
 from gaitwatch.synthetic.outlines import MaskFaults, outlines

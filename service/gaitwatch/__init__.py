@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gaitwatch.client import Client
-    from gaitwatch.gait.recording import find_walks
+    from gaitwatch.pipeline.recording import find_walks
 
 __all__ = ["Client", "find_walks"]
-_HOMES = {"Client": "gaitwatch.client", "find_walks": "gaitwatch.gait.recording"}
+_HOMES = {"Client": "gaitwatch.client", "find_walks": "gaitwatch.pipeline.recording"}
 
 # ONNX Runtime reports to its maker unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -10,7 +10,7 @@ class Input(StrEnum):
     SILHOUETTES = "silhouettes"
 
 
-class Material(StrEnum):
+class RecordingKind(StrEnum):
     """What an evaluation can read: either kind of `Input`, or one finished energy image per walk."""
 
     VIDEO = "video"

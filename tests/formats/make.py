@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.service import Service, wait_for
 from gaitwatch.synthetic.film import PASS_S, Crossing, Walker, film
+from harness.service import Service, wait_for
 
 
 def make(target, scratch):

@@ -12,8 +12,8 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bound_contextvars
 
-from gaitwatch import metrics
 from gaitwatch.api.problems import explain, outage
+from gaitwatch.runtime import metrics
 
 log = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from gaitwatch.api.app import create_app
 from gaitwatch.api.connections import Acceptor, Connection
 from gaitwatch.api.limits import give_each_request_a_thread
 from gaitwatch.errors import InputError
-from gaitwatch.logs import start_logging
-from gaitwatch.processes import use_one_core
+from gaitwatch.runtime.logs import start_logging
+from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.settings import Settings
 from gaitwatch.site.site import Site
 

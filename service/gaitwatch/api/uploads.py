@@ -15,8 +15,8 @@ from fastapi import Depends, Query, Request, UploadFile
 
 from gaitwatch.api.parameters import ThisSite
 from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import Observed, observe_recording
 from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.pipeline.observation import Observed, observe_recording
 from gaitwatch.schema.fields import Name
 from gaitwatch.site.clips import Clip
 

@@ -7,13 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from gaitwatch.analysts import Analysts
 from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Assignment, Command
 from gaitwatch.cameras.probe import probe
 from gaitwatch.cameras.supervisor import OnChange, Supervisor, no_picture
 from gaitwatch.cameras.walk_queue import OnWalk
+from gaitwatch.runtime.job_pool import Analysts
 from gaitwatch.schema.cameras import Address, CameraConfig, CameraHealth, StreamFacts
 from gaitwatch.vision.zones import EVERYWHERE
 

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Literal
 
-from gaitwatch.gait.observation import Observation
+from gaitwatch.pipeline.observation import Observation
 from gaitwatch.vision.zones import Zones
 
 

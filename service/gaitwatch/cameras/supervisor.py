@@ -11,7 +11,6 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from gaitwatch import processes
 from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.health import Health
 from gaitwatch.cameras.live_view import LiveView
@@ -20,6 +19,7 @@ from gaitwatch.cameras.walk_queue import OnWalk, WalkQueue
 from gaitwatch.cameras.worker import watch
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.walk import Skipped
+from gaitwatch.runtime import processes
 from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.schema.events import StateChange
 from gaitwatch.vision.zones import Zones

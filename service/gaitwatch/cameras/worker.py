@@ -12,10 +12,10 @@ from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
 from gaitwatch.cameras.receiver import Arrival, Receiver
 from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import Observation
-from gaitwatch.gait.pipeline import Pipeline
 from gaitwatch.gait.walk import Skipped, Walk
-from gaitwatch.processes import become_worker
+from gaitwatch.pipeline.observation import Observation
+from gaitwatch.pipeline.online import Pipeline
+from gaitwatch.runtime.processes import become_worker
 from gaitwatch.video import loss
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.stream_faults import TIMED_OUT, without_picture

@@ -57,8 +57,8 @@ def samples(folder: Path) -> None:
 
 def _populate(site: "Site") -> Path:
     """Enrols the subjects, starts the camera, and returns a new clip of the first subject."""
-    from gaitwatch.gait.observation import observe_recording
     from gaitwatch.inputs import Input
+    from gaitwatch.pipeline.observation import observe_recording
     from gaitwatch.schema.cameras import CameraConfig
     from gaitwatch.site.clips import Clip
     from gaitwatch.site.enrolment import EnrolmentOptions, enrol

@@ -11,11 +11,11 @@ from gaitwatch.cli.options import ExitCode, Fps, InputKind, Source
 from gaitwatch.cli.output import print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, Input, Material
+from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind
 
 if TYPE_CHECKING:
     from gaitwatch.client.bulk import FileReport
-    from gaitwatch.collection import Recording
+    from gaitwatch.video.collection import Recording
 
 USAGE = "Use `gaitwatch enrol SUBJECT CLIP...`, or name a folder with a folder for each person."
 
@@ -38,7 +38,7 @@ def enrol(
 
     if not clips and (name or track is not None):
         raise typer.BadParameter("--name and --track are for one subject's clips.")
-    material = Material(kind)
+    material = RecordingKind(kind)
     recordings, passed_over = _of_one(subject, clips, material) if clips else _of_many(Path(subject), material)
     with progress_bar() as bar:
         task = bar.add_task("Enrolling", total=len(recordings))
@@ -53,16 +53,16 @@ def enrol(
         raise typer.Exit(ExitCode.FAILED)
 
 
-def _of_one(subject: str, clips: list[Path], material: Material) -> tuple[list["Recording"], list["FileReport"]]:
-    from gaitwatch.collection import MIN_LOOSE_FRAMES, Recording, recordings_in
+def _of_one(subject: str, clips: list[Path], material: RecordingKind) -> tuple[list["Recording"], list["FileReport"]]:
+    from gaitwatch.video.collection import MIN_LOOSE_FRAMES, Recording, recordings_in
 
     found = {clip: list(recordings_in(clip, material, MIN_LOOSE_FRAMES)) if clip.is_dir() else [clip] for clip in clips}
     recordings = [Recording(subject, path.name, path) for paths in found.values() for path in paths]
     return recordings, [_empty(subject, clip) for clip, paths in found.items() if not paths]
 
 
-def _of_many(folder: Path, material: Material) -> tuple[list["Recording"], list["FileReport"]]:
-    from gaitwatch.collection import discover, folders_in, loose_in
+def _of_many(folder: Path, material: RecordingKind) -> tuple[list["Recording"], list["FileReport"]]:
+    from gaitwatch.video.collection import discover, folders_in, loose_in
 
     if not folder.is_dir() or not (people := folders_in(folder)):
         raise InputError("no_recordings", f"{folder} is not a folder of per-person folders. {USAGE}")

@@ -11,12 +11,12 @@ from typer import Argument, Option
 from gaitwatch.cli.options import AsJson, Fps
 from gaitwatch.cli.output import print_table
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, Material, Segmenter
+from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, Segmenter
 
 
 def evaluate(
     folder: Annotated[Path, Argument(exists=True, file_okay=False, help="Holds <subject>/<recording>.")],
-    material: Annotated[Material, Option("--input", help="What the recordings are.")] = Material.VIDEO,
+    material: Annotated[RecordingKind, Option("--input", help="What the recordings are.")] = RecordingKind.VIDEO,
     method: Annotated[list[str] | None, Option(help="default, elda-svm, kfda-nn, … or all. Repeatable.")] = None,
     enrol: Annotated[list[str] | None, Option(help="A glob of the recordings to enrol. Repeatable.")] = None,
     probe: Annotated[list[str] | None, Option(help="A glob of probes; each is a condition. Repeatable.")] = None,
@@ -29,10 +29,10 @@ def evaluate(
     html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,
 ) -> None:
     """Measure recognition on your own footage. Without --enrol or --k-of-n, each walk is left out in turn."""
-    from gaitwatch.collection import discover
     from gaitwatch.evaluation import experiment, report, splits
     from gaitwatch.evaluation.recordings import Reading
     from gaitwatch.evaluation.summary import summarise
+    from gaitwatch.video.collection import discover
 
     if ((probe or sources) and not enrol) or (enrol and k_of_n):
         raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")

@@ -22,10 +22,10 @@ def inspect(
     fps: Fps = DEFAULT_FPS,
 ) -> None:
     """Show the walks in a clip, and why anything was skipped. Needs no service."""
-    from gaitwatch.gait.drawing import Recorder
-    from gaitwatch.gait.observation import Observation
-    from gaitwatch.gait.recording import find_walks, read_frames
-    from gaitwatch.processes import use_one_core
+    from gaitwatch.pipeline.drawing import Recorder
+    from gaitwatch.pipeline.observation import Observation
+    from gaitwatch.pipeline.recording import find_walks, read_frames
+    from gaitwatch.runtime.processes import use_one_core
     from gaitwatch.schema.walks import SkippedReport, WalkReport
 
     if video and (video.suffix.lower() not in (".mp4", ".mov", ".mkv") or (video.exists() and video.samefile(clip))):

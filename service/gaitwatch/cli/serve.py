@@ -51,7 +51,7 @@ def worker(
     import signal
 
     from gaitwatch.cluster.worker import ClusterWorker
-    from gaitwatch.logs import start_logging
+    from gaitwatch.runtime.logs import start_logging
 
     start_logging(chosen.log_format)
     member = ClusterWorker(chosen)

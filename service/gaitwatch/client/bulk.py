@@ -9,10 +9,10 @@ from pydantic import BaseModel
 
 from gaitwatch.client import clips
 from gaitwatch.client.client import Client
-from gaitwatch.collection import Recording
 from gaitwatch.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
 from gaitwatch.inputs import Input
 from gaitwatch.schema.fields import composed
+from gaitwatch.video.collection import Recording
 
 DEFAULT_JOBS = 4
 

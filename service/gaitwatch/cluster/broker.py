@@ -16,11 +16,11 @@ from nats.errors import SecureConnWantedError
 from nats.js.api import RetentionPolicy
 from nats.js.errors import KeyWrongLastSequenceError, NotFoundError, ServiceUnavailableError
 
-from gaitwatch import wire
 from gaitwatch.cameras.crew import Order
 from gaitwatch.cluster.messages import WALKS
+from gaitwatch.embedding.population import population_model
 from gaitwatch.errors import ConflictError, InputError, UnavailableError
-from gaitwatch.gait.population import population_model
+from gaitwatch.runtime import wire
 from gaitwatch.settings import Settings
 from gaitwatch.storage.keyring import parse_key
 

@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.progress import track
 
 from gaitwatch.arrays import Floats
-from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.matchers import Answer, RecordedWalks
 from gaitwatch.evaluation.methods import METHODS, Method
 from gaitwatch.evaluation.recordings import Described, Reading, describe
 from gaitwatch.evaluation.splits import Split
-from gaitwatch.inputs import Material
+from gaitwatch.inputs import RecordingKind
+from gaitwatch.video.collection import Recording
 
 MIN_SUBJECTS = 2
 ENROLMENT_SOURCE = "enrolment"
@@ -47,7 +47,7 @@ class Trials:
     halved: list[Trial]  # against galleries that lack half of the subjects, who become strangers
 
 
-def choose_methods(names: Sequence[str], material: Material) -> dict[str, Method]:
+def choose_methods(names: Sequence[str], material: RecordingKind) -> dict[str, Method]:
     usable = {name: method for name, method in METHODS.items() if method.applies_to(material)}
     for name in names:
         if name != "all" and name not in usable:

@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.base import clone
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.population import Statistics, population_model
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.population import Statistics, population_model
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.classifiers import ScoringClassifier
 from gaitwatch.recognition.evidence import RecentWalks, TrackedWalk
 from gaitwatch.recognition.occasions import LabelledWalk, occasions

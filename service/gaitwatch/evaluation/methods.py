@@ -9,13 +9,13 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from gaitwatch.arrays import Floats
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.evaluation.matchers import Enrolled, Matcher, PaperMatcher, ServiceMatcher
 from gaitwatch.gait import canvas
 from gaitwatch.gait.contour import contour_trajectory
 from gaitwatch.gait.energy import energy_images, natural_cycle_images, with_legs
-from gaitwatch.gait.signature import Signature
 from gaitwatch.gait.walk import Walk
-from gaitwatch.inputs import Material
+from gaitwatch.inputs import RecordingKind
 from gaitwatch.recognition.baselines import DCV, LPP, TwoDirectionalPCA, local_binary_patterns
 from gaitwatch.recognition.classifiers import NearestExemplar, NearestNeighbour, OneVsOneSVM, ScoringClassifier
 from gaitwatch.recognition.elda import ELDA, LDA
@@ -41,8 +41,8 @@ class Method:
     descriptor: Descriptor
     fit: Callable[[Enrolled], Matcher]
 
-    def applies_to(self, material: Material) -> bool:
-        return material is not Material.ENERGY or self.descriptor.of_energy is not None
+    def applies_to(self, material: RecordingKind) -> bool:
+        return material is not RecordingKind.ENERGY or self.descriptor.of_energy is not None
 
 
 def _flat(images: Floats) -> Floats:

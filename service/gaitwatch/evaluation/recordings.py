@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
 from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.recording import findings, read_frames, scan, scan_recording
 from gaitwatch.gait.walk import Walk, main_reason
-from gaitwatch.inputs import DEFAULT_FPS, Input, Material, Segmenter
-from gaitwatch.processes import use_one_core
+from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind, Segmenter
+from gaitwatch.pipeline.recording import findings, read_frames, scan, scan_recording
+from gaitwatch.runtime.processes import use_one_core
+from gaitwatch.video.collection import Recording
 from gaitwatch.video.masks import read_image
 from gaitwatch.vision.subtraction import elda_masks, kfda_masks
 
@@ -27,7 +27,7 @@ PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
 class Reading:
     """How to read recordings."""
 
-    material: Material = Material.VIDEO
+    material: RecordingKind = RecordingKind.VIDEO
     segmenter: Segmenter = Segmenter.DEFAULT
     fps: float = DEFAULT_FPS
 
@@ -45,7 +45,7 @@ class Described:
 def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
     use_one_core()
     try:
-        if reading.material is Material.ENERGY:
+        if reading.material is RecordingKind.ENERGY:
             image = finished_energy_image(
                 np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
             )

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from gaitwatch.collection import Recording
 from gaitwatch.evaluation.recordings import Described
 from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
+from gaitwatch.video.collection import Recording
 
 HEADINGS = (
     *("method", "condition", "probes", "rank-1 %", "95% interval", "rank-5 %", "EER %"),

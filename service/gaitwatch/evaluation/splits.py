@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import comb
 
-from gaitwatch.collection import Recording
 from gaitwatch.errors import InputError
+from gaitwatch.video.collection import Recording
 
 MAX_SPLITS = 500
 ALL = "all"

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
-from gaitwatch import metrics
 from gaitwatch.errors import NotFoundError
 from gaitwatch.events.feed import Feed
+from gaitwatch.runtime import metrics
 from gaitwatch.schema.events import Event
 from gaitwatch.storage.outbox import Outbox
 

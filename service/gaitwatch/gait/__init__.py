@@ -1,1 +1,1 @@
-"""Tracks to cycles, walks and signatures."""
+"""Tracks to gait cycles and walks."""

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from gaitwatch.arrays import Floats, Image, above
-from gaitwatch.gait.harmonics import faces_left
+from gaitwatch.embedding.harmonics import faces_left
 from gaitwatch.gait.walk import Walk
 from gaitwatch.vision.subtraction import single_component
 

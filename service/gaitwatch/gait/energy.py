@@ -6,10 +6,10 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from gaitwatch.arrays import Floats, Image, Labels
+from gaitwatch.embedding.harmonics import AlignedCycle
 from gaitwatch.errors import InputError
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
-from gaitwatch.gait.harmonics import AlignedCycle
 from gaitwatch.gait.periods import CENTRE_OF_GRAVITY, RATE_HZ
 from gaitwatch.gait.signals import knee_lead
 from gaitwatch.gait.walk import Walk

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Floats, Labels
-from gaitwatch.gait.population import Statistics, knot_weights
+from gaitwatch.embedding.population import Statistics, knot_weights
 from gaitwatch.recognition.centres import ViewSums
 from gaitwatch.recognition.templates import code
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.population import KNOTS_DEG, knot_weights
+from gaitwatch.embedding.population import KNOTS_DEG, knot_weights
 from gaitwatch.recognition.occasions import Occasion
 
 # A mean of few people is mostly those people, so it is drawn towards the next wider one, which counts as this many.

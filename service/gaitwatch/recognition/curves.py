@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gaitwatch.gait.views import View
+from gaitwatch.embedding.views import View
 from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any
 from gaitwatch.recognition.decision import Basis, OperatingPoint
 from gaitwatch.recognition.occasions import Occasion, Sample

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, NamedTuple, Self
 
-from gaitwatch.gait.views import View
+from gaitwatch.embedding.views import View
 
 
 class Verdict(StrEnum):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.decision import Decision, Doubt
 from gaitwatch.recognition.occasions import LabelledWalk, cosine, occasions
 from gaitwatch.recognition.recogniser import Recogniser

@@ -6,7 +6,7 @@ Centring takes out a camera that many people have shown. These allowances cover 
 import numpy as np
 
 from gaitwatch.arrays import Floats, Labels
-from gaitwatch.gait.population import knot_weights
+from gaitwatch.embedding.population import knot_weights
 from gaitwatch.recognition.calibration import Relation
 from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitwatch.gait.observation import Observation
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.signature import Signature
+from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.occasions import SAME_VIEW_DEG, LabelledWalk, Sample, cosine, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.population import Statistics
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.population import Statistics
+from gaitwatch.embedding.signature import Signature
 
 SAME_DAY_S = 12 * 3600
 SAME_VIEW_DEG = 35.0

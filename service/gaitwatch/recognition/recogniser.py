@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Flags
-from gaitwatch.gait.population import Statistics, population_model
-from gaitwatch.gait.signature import Signature
+from gaitwatch.embedding.population import Statistics, population_model
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any, lowest_far
 from gaitwatch.recognition.decision import Basis, Decision, Doubt, Lead
 from gaitwatch.recognition.occasions import Occasion, Sample

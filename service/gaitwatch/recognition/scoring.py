@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Flags, Floats, Labels
-from gaitwatch.gait.population import Statistics
+from gaitwatch.embedding.population import Statistics
 from gaitwatch.recognition import footage
 from gaitwatch.recognition.calibration import NO_SPREADS, Relation, Spreads, Tail, default_spreads, measure, widths
 from gaitwatch.recognition.centres import Centre, Centres

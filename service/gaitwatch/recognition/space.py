@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.gait.population import Statistics
+from gaitwatch.embedding.population import Statistics
 from gaitwatch.recognition.centres import Centres
 from gaitwatch.recognition.elda import weighted_between_scatter
 from gaitwatch.recognition.occasions import Occasion

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from gaitwatch.arrays import Flags, Floats, Labels
-from gaitwatch.gait.population import Statistics
+from gaitwatch.embedding.population import Statistics
 from gaitwatch.recognition.centres import Centres
 from gaitwatch.recognition.occasions import Occasion
 from gaitwatch.recognition.space import Space

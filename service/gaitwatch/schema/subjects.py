@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gaitwatch.gait.views import View
+from gaitwatch.embedding.views import View
 from gaitwatch.schema.fields import Form, Name, NewSubjectId, Text
 from gaitwatch.schema.walks import PREVIEW, SkippedInFile, WalkReport
 

@@ -10,8 +10,8 @@ from gaitwatch.recognition.decision import Basis, Decision, Doubt, Verdict
 from gaitwatch.schema.fields import data_url
 
 if TYPE_CHECKING:
-    from gaitwatch.gait.observation import Observation
     from gaitwatch.gait.walk import Skipped
+    from gaitwatch.pipeline.observation import Observation
 
 PREVIEW = "A PNG of 13 tiles in a row, as a data URL: the energy image, then one cycle of outlines."
 STRANGER_CHANCE = "The lowest `far` at which this score matches, or 1 if none does."

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import Observation, Observed
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped
+from gaitwatch.pipeline.observation import Observation, Observed
 from gaitwatch.recognition.labels import stray_track
 from gaitwatch.schema.walks import WalkReport
 

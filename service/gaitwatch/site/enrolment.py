@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gaitwatch.embedding.views import VIEWS, View
 from gaitwatch.errors import ConflictError, InputError
-from gaitwatch.gait.observation import Observation
 from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.views import VIEWS, View
 from gaitwatch.gait.walk import main_reason
+from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.labels import Rival, is_misfit, rivals
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import moment

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 
 from gaitwatch.gait import archive
-from gaitwatch.gait.preview import preview
+from gaitwatch.pipeline.preview import preview
 from gaitwatch.schema.events import EventFilter
 from gaitwatch.schema.fields import data_url, moment
 from gaitwatch.schema.subjects import StoredWalk

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from gaitwatch import metrics
 from gaitwatch.cameras.address import locate, origin, shown_url
 from gaitwatch.cameras.crew import Order
 from gaitwatch.cameras.hub import Hear, Hub, Receive
@@ -13,6 +12,7 @@ from gaitwatch.cameras.messages import Command, Seen
 from gaitwatch.cameras.supervisor import no_picture
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError
 from gaitwatch.recognition.decision import ADVICE, Doubt
+from gaitwatch.runtime import metrics
 from gaitwatch.schema.cameras import CameraChange, CameraConfig, CameraHealth, CameraStatus, CameraWarning
 from gaitwatch.schema.events import Event, Message, StateChange
 from gaitwatch.settings import Settings

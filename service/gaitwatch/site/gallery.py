@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from gaitwatch.gait.population import population_model
+from gaitwatch.embedding.population import population_model
 from gaitwatch.recognition.occasions import Occasion, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import People

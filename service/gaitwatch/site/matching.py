@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaitwatch.errors import InputError
-from gaitwatch.gait.observation import Observation
+from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.decision import Decision
 from gaitwatch.recognition.evidence import Judge, RecentWalks, TrackedWalk
 from gaitwatch.recognition.recogniser import Recogniser

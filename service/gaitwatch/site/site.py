@@ -7,11 +7,11 @@ from contextlib import ExitStack, closing
 from importlib.metadata import version
 from tempfile import TemporaryFile
 
-from gaitwatch.analysts import Analysts
 from gaitwatch.cameras.hub import Hear, Hub, LocalHub, Receive
 from gaitwatch.errors import InputError, UnavailableError
 from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
+from gaitwatch.runtime.job_pool import Analysts
 from gaitwatch.schema.events import Message
 from gaitwatch.schema.site import SiteStatus
 from gaitwatch.settings import Settings

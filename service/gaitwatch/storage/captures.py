@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from gaitwatch import wire
 from gaitwatch.cameras.messages import Seen
 from gaitwatch.errors import NotFoundError
-from gaitwatch.gait.observation import Observation
+from gaitwatch.pipeline.observation import Observation
+from gaitwatch.runtime import wire
 from gaitwatch.storage import audit, facts, preconditions
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import captured_walks, captures

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from gaitwatch.gait.population import population_model
+from gaitwatch.embedding.population import population_model
 from gaitwatch.recognition.traffic import Traffic
 from gaitwatch.storage import audit, facts
 from gaitwatch.storage.database import Database

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
+from gaitwatch.embedding.population import population_model
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
-from gaitwatch.gait.observation import Observation, Outlines
-from gaitwatch.gait.population import population_model
-from gaitwatch.gait.signature import Signature
+from gaitwatch.pipeline.observation import Observation, Outlines
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import composed
 from gaitwatch.schema.subjects import EnrolmentDoubt

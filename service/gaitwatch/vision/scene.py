@@ -6,11 +6,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gaitwatch.arrays import Floats, Image
+from gaitwatch.runtime.networks import network
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import Background
 from gaitwatch.vision.sampling import resample, resample_smoothly
 from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
-from gaitwatch.weights import network
 
 
 class Layers(NamedTuple):

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from gaitwatch.api.parameters import Caller, ThisSite
 from gaitwatch.api.paths import PathName
 from gaitwatch.api.policy import Policy
-from gaitwatch.gait.observation import Observed
+from gaitwatch.pipeline.observation import Observed
 from gaitwatch.roles import Role
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from gaitwatch import metrics
 from gaitwatch.api.parameters import Caller, ThisSite, answers_with
 from gaitwatch.api.paths import PathSubject
 from gaitwatch.api.policy import Policy, Traffic
 from gaitwatch.api.uploads import Clips
 from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
-from gaitwatch.gait.preview import preview
+from gaitwatch.pipeline.preview import preview
 from gaitwatch.roles import Role
+from gaitwatch.runtime import metrics
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, SubjectId
 from gaitwatch.schema.walks import DecisionReport, Identification, SkippedInFile, UploadedWalk, Verification
 from gaitwatch.site.clips import Clip

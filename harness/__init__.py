@@ -1,0 +1,1 @@
+"""Real servers, made-up contents and the public data sets, shared by tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Walks to signatures, through the population model."""

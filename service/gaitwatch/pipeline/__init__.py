@@ -1,0 +1,1 @@
+"""Runs the stages from frames to signatures, for clips and cameras alike."""

@@ -1,0 +1,1 @@
+"""What every process needs: logs, counters, worker processes, messages and the shipped networks."""

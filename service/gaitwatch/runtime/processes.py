@@ -1,0 +1,48 @@
+"""How worker processes start, and how they end with the service."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from functools import cache
+from typing import Any
+
+PRELOADED = [
+    "onnxruntime",
+    "gaitwatch.cameras.worker",
+    "gaitwatch.pipeline.observation",
+    "gaitwatch.pipeline.recording",
+]
+
+
+@cache
+def context() -> Any:
+    """Forking from a clean server process starts a worker in milliseconds and shares the libraries' memory."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    multiprocessing.set_forkserver_preload(PRELOADED)
+    return multiprocessing.get_context("forkserver")
+
+
+def use_one_core() -> None:
+    """On images this small, thread pools cost more than they save."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+
+
+def become_worker() -> None:
+    gc.freeze()  # or the collector writes to every object inherited from the fork server, and so copies them all
+    use_one_core()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then stops its workers
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -1,0 +1,58 @@
+"""A folder of per-person folders, as enrolment and evaluation read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from natsort import natsorted
+
+from gaitwatch.inputs import RecordingKind
+from gaitwatch.video.names import image_names
+
+NOT_RECORDINGS = (".txt", ".csv", ".json", ".md", ".db", ".ini", ".xml", ".html", ".aae", ".xmp", ".thm", ".srt")
+MIN_LOOSE_FRAMES = 10  # fewer pictures in a person's own folder are portraits
+
+
+@dataclass(frozen=True)
+class Recording:
+    subject: str
+    name: str  # the path below the subject's folder
+    path: Path
+
+    def matches(self, glob: str) -> bool:
+        """With or without the file's extension."""
+        return any(fnmatchcase(name, glob) for name in (self.name, self.name.removesuffix(self.path.suffix)))
+
+
+def discover(folder: Path, material: RecordingKind) -> list[Recording]:
+    return [
+        Recording(subject.name, path.relative_to(subject).as_posix(), path)
+        for subject in folders_in(folder)
+        for path in natsorted(recordings_in(subject, material, MIN_LOOSE_FRAMES))
+    ]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [path for path in _visible(folder) if path.is_dir()]
+
+
+def loose_in(folder: Path) -> list[Path]:
+    """Files that may be clips, and are in no subfolder."""
+    files = (path for path in _visible(folder) if path.is_file() and path.suffix.lower() not in NOT_RECORDINGS)
+    return [path for path in files if not image_names([path.name])]
+
+
+def recordings_in(folder: Path, material: RecordingKind, min_frames: int = 1) -> Iterator[Path]:
+    """Clips at any depth, and each folder that holds a recording's frames."""
+    pictures = image_names(path.name for path in _visible(folder))
+    if material is RecordingKind.ENERGY:
+        yield from (folder / name for name in pictures)
+    else:
+        yield from [folder] * (len(pictures) >= min_frames) + loose_in(folder)
+    for inner in folders_in(folder):
+        yield from recordings_in(inner, material)
+
+
+def _visible(folder: Path) -> list[Path]:
+    return natsorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX", "@eaDir")))

@@ -1,0 +1,58 @@
+"""A replica's intake of walks from a real NATS."""
+
+import asyncio
+
+import pytest
+from nats.js.api import ConsumerConfig
+from sqlalchemy.exc import OperationalError
+
+from gaitwatch.cameras.messages import Seen
+from gaitwatch.cluster.broker import WALK_STREAM, Broker
+from gaitwatch.cluster.intake import GROUP, Intake
+from gaitwatch.cluster.messages import WALKS, Passage
+from gaitwatch.embedding.population import population_model
+from gaitwatch.settings import Settings
+from gaitwatch.storage.codec import new_key_text
+from harness.servers import Nats
+
+BACKLOG = 1001  # NATS lets 1,000 wait for an acknowledgement, unless told otherwise
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+@pytest.mark.needs("nats-server")
+def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, monkeypatch):
+    taken, failures = set(), [OperationalError("INSERT", None, ConnectionError()), MemoryError()]
+
+    def receive(_camera, walk_id, _seen):
+        if failures:
+            raise failures.pop()
+        taken.add(walk_id)
+
+    def use_model(version):
+        monkeypatch.setattr(population_model(), "version", version)
+
+    async def upgrade(broker):
+        async def send(walk_id):
+            await broker.jetstream.publish(WALKS, broker.seal(Passage("door", walk_id, Seen(observation(1), 0.0))))
+
+        await broker.connect()
+        await broker.jetstream.add_consumer(WALK_STREAM, ConsumerConfig(durable_name=GROUP, filter_subject=WALKS))
+        use_model("new")
+        for number in range(BACKLOG):
+            await send(f"new {number}")
+        use_model("old")
+        await send("old")
+        intake = asyncio.create_task(Intake(broker, receive).run())
+        await until(lambda: taken == {"old"})
+        use_model("new")
+        await until(lambda: len(taken) == BACKLOG + 1)
+        intake.cancel()
+        await broker.close()
+
+    with Nats() as nats:
+        asyncio.run(upgrade(Broker(Settings(nats_url=nats.url, cluster_key=new_key_text()))))

@@ -1,0 +1,81 @@
+"""Rank-1, naming and false accepts on public data may not fall back."""
+
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from benchmarks import naming, strangers
+from benchmarks.accuracy import measure
+from benchmarks.sites import opened_site
+from gaitwatch.evaluation.methods import METHODS
+from gaitwatch.inputs import RecordingKind
+from harness.protocols import PROTOCOLS, Protocol, casia_a_views
+
+pytestmark = pytest.mark.needs("data", "ffmpeg")
+
+
+def rank1(protocols, *methods):
+    results = measure(protocols, {name: METHODS[name] for name in methods})
+    return {
+        (method, protocol, condition): summary.rank1
+        for protocol, found in results.items()
+        for method, conditions in found.items()
+        for condition, summary in conditions.items()
+    }
+
+
+def below(measured, floors):
+    return {key: measured[key] for key, floor in floors.items() if measured[key] < floor}
+
+
+def test_the_papers_methods(monkeypatch):
+    monkeypatch.setitem(PROTOCOLS, "casia-a", Protocol(RecordingKind.SILHOUETTES, lambda: casia_a_views()[:6]))
+    floors = {
+        ("kfda-nn", "casia-a", "side"): 0.9,
+        ("kfda-nn", "casia-c", "normal"): 0.9,
+        ("elda-svm", "casia-a", "side"): 0.85,
+        ("elda-svm", "casia-c", "normal"): 0.93,
+    }
+    assert below(rank1(["casia-a", "casia-c"], "kfda-nn", "elda-svm"), floors) == {}
+
+
+def test_the_default_method_on_another_day():
+    floors = {
+        ("default", "kth-cross", scenario): floor for scenario, floor in {"d2": 0.72, "d3": 0.58, "d4": 0.78}.items()
+    }
+    floors |= {
+        ("default", "casia-b", cover): floor for cover, floor in {"normal": 0.97, "bag": 0.72, "coat": 0.52}.items()
+    }
+    assert below(rank1(["kth-cross", "casia-b"], "default"), floors) == {}
+
+
+@pytest.fixture(scope="module")
+def site():
+    with opened_site(served=False) as site:
+        yield site
+
+
+@pytest.mark.parametrize(
+    ("case", "size", "draws", "excess"),
+    [
+        ("casia-c", 1, 6, 1),
+        ("casia-c", 20, 6, 1),
+        ("kth, one subject half width", 10, 15, 1),
+        ("kth, one subject squeezed", 10, 15, 1.5),  # docs/thresholds.md gives this miss, which must not grow
+    ],
+)
+def test_strangers_accepted_without_sources(site, case, size, draws, excess):
+    result = strangers.run_case(site, strangers.CASES[case], size, False, draws)
+    assert all(result.accepted(task, far) <= excess * far for task in ("verify", "identify") for far in strangers.FARS)
+    if case == "casia-c":
+        assert fmean(result.genuine["fn0[23]", "identify"]) >= 0.9
+
+
+def test_people_are_named_on_another_day_and_more_days_do_no_harm(site):
+    tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
+    for task, floor in {"verify": 0.47, "identify": 0.27, "four passes": 0.36}.items():
+        own = [tally for (_, each), tally in tallies.items() if each == task]
+        assert fmean(tally.rate for tally in own) >= floor
+        assert 0.03 <= fmean(tally.accepted(0.1) for tally in own) <= 0.1
+    assert min(np.mean(list(more_days.values()), axis=0)) >= 0.85

@@ -1,0 +1,129 @@
+"""Camera faults laid over rendered scenes, whose true masks are known."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from gaitwatch.inputs import Input
+from gaitwatch.pipeline.drawing import foreground
+from gaitwatch.pipeline.online import Pipeline
+from gaitwatch.pipeline.recording import findings, scan
+from gaitwatch.synthetic.camera import Figure
+from gaitwatch.synthetic.film import CAMERA, SIZE, Crossing, Walker, pictures
+from gaitwatch.video.frame import Frame
+from gaitwatch.vision.view_check import ViewCheck
+
+TIMES_S, MIDDLE_S = np.arange(105) / 15, 4.0
+WALKER = Walker.numbered(1)
+RNG = np.random.default_rng(0)
+
+
+@cache
+def crossing():
+    return list(pictures([Crossing(WALKER, MIDDLE_S)], TIMES_S))
+
+
+def as_frame(picture, time_s):
+    luma, v, u = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
+    return Frame(float(time_s), (luma, u[::2, ::2].copy(), v[::2, ::2].copy()))
+
+
+def moved(picture, x, y, zoom=1.0):
+    matrix = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), 0, zoom) + np.array([(0, 0, x), (0, 0, y)])
+    return cv2.warpAffine(picture, matrix, SIZE, borderMode=cv2.BORDER_REPLICATE)
+
+
+def with_post(picture, _):
+    return cv2.rectangle(picture.copy(), (200, 0), (206, 270), (40, 40, 40), cv2.FILLED)
+
+
+def night(picture):
+    return cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
+
+
+FAULTS = {
+    "none": lambda picture, _: picture,
+    "exposure": lambda picture, t: cv2.convertScaleAbs(picture, alpha=1 + 0.2 * np.sin(1.5 * t)),
+    "lights switch mid-walk": lambda picture, t: cv2.convertScaleAbs(picture, alpha=0.55 if t > 3.5 else 1),
+    "day turns to night": lambda picture, t: night(picture) if t > 0.5 else picture,
+    "noise": lambda picture, _: cv2.add(picture, RNG.normal(0, 12, picture.shape), dtype=cv2.CV_8U),
+    "compression": lambda picture, _: cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 15])[1], 1),
+    "post": with_post,
+}
+CAMERA_MOVES = {
+    "shake": lambda t: (2 * np.sin(17 * t), 2 * np.cos(23 * t)),
+    "drift": lambda t: (3 * t, t),
+    "zoom": lambda t: (0, 0, 1 + 0.015 * t),
+}
+
+
+def mask_f1(walk, move=lambda _: (0, 0)):
+    counts = np.zeros(2)
+    for silhouette in walk.silhouettes:
+        figure, truth = (
+            Figure.walking(WALKER.person, WALKER.outfit, np.array([silhouette.time_s - MIDDLE_S])),
+            foreground(SIZE, []),
+        )
+        figure.paint_mask(truth, CAMERA.project(figure.points[0]))
+        truth, found = moved(truth, *move(silhouette.time_s)) > 127, foreground(SIZE, [silhouette]) > 0
+        counts += 2 * np.sum(truth & found), truth.sum() + found.sum()
+    return counts[0] / counts[1]
+
+
+def live_walks(film):
+    """As a camera sees it, with no look ahead."""
+    pipeline = Pipeline()
+    results = [
+        result
+        for picture, time_s in zip(film, TIMES_S, strict=False)
+        for result in pipeline.feed(as_frame(picture, time_s))
+    ]
+    return findings(results + pipeline.flush()).walks
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_one_whole_walk_despite_the_picture(fault):
+    (walk,) = live_walks(map(FAULTS[fault], crossing(), TIMES_S))
+    assert walk.end_s - walk.start_s > 2.5 and mask_f1(walk) > 0.9
+
+
+@pytest.mark.parametrize("move", CAMERA_MOVES.values(), ids=CAMERA_MOVES)
+def test_one_whole_walk_despite_the_camera(move):
+    (walk,) = live_walks(moved(picture, *move(time_s)) for picture, time_s in zip(crossing(), TIMES_S, strict=True))
+    assert walk.end_s - walk.start_s > 2.5 and mask_f1(walk, move) > 0.9
+
+
+@pytest.mark.parametrize("rows", [np.s_[:200], np.s_[:214], np.s_[96:]], ids=["shins", "feet", "head"])
+def test_a_body_cut_by_the_frame_gives_no_walk(rows):
+    frames = (as_frame(picture[rows], time_s) for picture, time_s in zip(crossing(), TIMES_S, strict=True))
+    found = findings(scan(frames, Input.VIDEO))
+    assert found.walks == [] and "cut_off" in [each.reason for each in found.skipped]
+
+
+def test_someone_in_view_throughout_a_short_clip_is_found():
+    (walk,) = findings(scan(map(as_frame, crossing()[45:72], TIMES_S[45:72]), Input.VIDEO)).walks
+    assert walk.start_s < TIMES_S[48] and mask_f1(walk) > 0.9
+
+
+def test_someone_in_a_cameras_first_frame_leaves_no_ghost():
+    pipeline = Pipeline()
+    film = [crossing()[60]] * 10 + crossing()[60:]
+    results = [result for index, picture in enumerate(film) for result in pipeline.feed(as_frame(picture, index / 15))]
+    assert pipeline.outlines == {} and len(findings(results).walks) <= 1
+    assert cv2.absdiff(pipeline.tracker.scene.background.planes[0], as_frame(film[-1], 0).luma).max() < 40
+
+
+def test_people_who_cross_keep_their_own_tracks():
+    crossings = [Crossing(WALKER, 3.5), Crossing(Walker.numbered(2), 3.5, 180, depth=1.2)]
+    walks = live_walks(pictures(crossings, TIMES_S))
+    rightwards = {(walk.track, walk.silhouettes[-1].box.x > walk.silhouettes[0].box.x) for walk in walks}
+    assert len(rightwards) == len(dict(rightwards)) == 2 and set(dict(rightwards).values()) == {True, False}
+    assert not any(each.time_s == pytest.approx(3.5, abs=0.05) for walk in walks for each in walk.silhouettes)
+
+
+def test_a_covered_or_moved_view_is_noticed_and_dusk_is_not():
+    luma, check = as_frame(crossing()[0], 0).luma, ViewCheck()
+    views = [luma, luma // 3, np.full_like(luma, 20), luma, np.roll(luma, (60, 50), (0, 1))]
+    assert [check.fault(view, 5 * index) for index, view in enumerate(views)] == [None, None, "covered", None, "moved"]
