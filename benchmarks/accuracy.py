@@ -9,14 +9,14 @@ from gaitwatch.evaluation import experiment
 from gaitwatch.evaluation.methods import METHODS, Method
 from gaitwatch.evaluation.recordings import Reading
 from gaitwatch.evaluation.summary import Summary, summarise
-from gaitwatch.inputs import RecordingKind, Segmenter
+from gaitwatch.inputs import RecordingKind, SegmenterName
 from harness.protocols import PROTOCOLS
 
 Results = dict[str, dict[str, dict[str, Summary]]]  # by protocol, method and condition
 
 
 def measure(
-    protocols: Iterable[str], methods: Mapping[str, Method], segmenter: Segmenter = Segmenter.DEFAULT
+    protocols: Iterable[str], methods: Mapping[str, Method], segmenter: SegmenterName = SegmenterName.DEFAULT
 ) -> Results:
     splits = {name: PROTOCOLS[name].splits() for name in protocols}
     results: Results = {}
@@ -53,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", action="append", choices=METHODS)
     parser.add_argument("--protocol", action="append", choices=PROTOCOLS)
-    parser.add_argument("--segmenter", type=Segmenter, default=Segmenter.DEFAULT, choices=list(Segmenter))
+    parser.add_argument("--segmenter", type=SegmenterName, default=SegmenterName.DEFAULT, choices=list(SegmenterName))
     options = parser.parse_args()
     methods = {name: METHODS[name] for name in options.method or METHODS}
     results = measure(options.protocol or PROTOCOLS, methods, options.segmenter)

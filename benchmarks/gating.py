@@ -37,6 +37,8 @@ ENCODINGS = {  # the strength of the noise, and the encoder's options
 
 @dataclass(frozen=True)
 class Visit:
+    """How long a walker is in view, and the FFmpeg filters that are laid over the picture."""
+
     frames: int  # in which the walker is drawn, around the middle of the picture
     filters: str = "null"
 

@@ -23,6 +23,8 @@ PURE_SHARE = 0.9
 
 
 class Purity(NamedTuple):
+    """How many walks there were, how many followed one person, and how many people those cover."""
+
     walks: int
     pure: int
     people: int

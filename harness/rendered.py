@@ -15,7 +15,7 @@ def silhouettes(walker, times_s, heading_deg=0, stature_px=120):
 
 
 def results(outlines):
-    finder = WalkFinder(1, (2000, 400), filmed=True, provisional=False)
+    finder = WalkFinder(1, (2000, 400))
     return [*(result for each in outlines for result in finder.add(each.time_s, each)), *finder.close()]
 
 

@@ -6,6 +6,8 @@ DEFAULT_FPS = 25.0  # for images, which carry no time
 
 
 class Input(StrEnum):
+    """What a recording holds: pictures, or masks that someone else has cut."""
+
     VIDEO = "video"
     SILHOUETTES = "silhouettes"
 
@@ -18,7 +20,7 @@ class RecordingKind(StrEnum):
     ENERGY = "energy"
 
 
-class Segmenter(StrEnum):
+class SegmenterName(StrEnum):
     """What cuts people out of video in an evaluation: the shipped network, or a paper's subtraction."""
 
     DEFAULT = "default"

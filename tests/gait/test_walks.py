@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import archive
-from gaitwatch.gait.finder import MAX_WALK_S, WalkFinder
+from gaitwatch.gait.finder import WalkFinder
 from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.settings import WalkSettings
 from gaitwatch.gait.walk import Walk
 from gaitwatch.synthetic.film import Walker
 from gaitwatch.vision.silhouette import Flaw
@@ -55,17 +56,15 @@ def test_a_stop_ends_the_walk_and_is_reported():
 
 
 def test_an_endless_walk_is_cut_into_bounded_ones():
-    lap, finder, walks = (
-        rendered.silhouettes(WALKER, seconds(WALKER.person.cycle_s)),
-        WalkFinder(1, (10**6, 400), True, False),
-        [],
-    )
+    lap = rendered.silhouettes(WALKER, seconds(WALKER.person.cycle_s))
+    finder = WalkFinder(1, (10**6, 400))
+    walks = []
     for index in range(1500):
         each = lap[index % len(lap)]
         moved = replace(each, time_s=index / 25, box=each.box._replace(x=100 + 4 * index - each.box.w / 2))
         walks += finder.add(moved.time_s, moved)
     assert len(walks) == 5
-    assert all(MAX_WALK_S <= walk.end_s - walk.start_s < MAX_WALK_S + 0.5 for walk in walks)
+    assert all(0 <= walk.end_s - walk.start_s - WalkSettings().max_walk_s < 0.5 for walk in walks)
 
 
 @pytest.mark.parametrize("flaw", Flaw)

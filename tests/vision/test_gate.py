@@ -45,7 +45,7 @@ def empty(folder):
 
 def gated_times(clip):
     pipeline, times_s = Pipeline(), []
-    for frame in clip_frames(clip, partial(GatedDecoder, watcher=pipeline)):
+    for frame in clip_frames(clip, partial(GatedDecoder, activity=pipeline)):
         pipeline.feed(frame)
         times_s.append(frame.time_s)
     return times_s
@@ -86,7 +86,7 @@ def test_frames_that_were_held_come_out_as_they_would_have(folder):
     clip = gating.film_visits(folder, gating.VISITS["one cycle"], "constant quality, B-frames", step=24)
     full = {round(frame.time_s, 3): frame.luma.copy() for frame in clip_frames(clip)}
     always_idle = SimpleNamespace(is_idle=True, tracked_s=0.0)
-    gated = list(clip_frames(clip, partial(GatedDecoder, watcher=always_idle)))
+    gated = list(clip_frames(clip, partial(GatedDecoder, activity=always_idle)))
     assert 2 * gating.VISITS["one cycle"].frames < len(gated) < len(full)
     assert all(np.array_equal(frame.luma, full[round(frame.time_s, 3)]) for frame in gated)
 

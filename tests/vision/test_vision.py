@@ -112,7 +112,7 @@ def test_someone_in_a_cameras_first_frame_leaves_no_ghost():
     film = [crossing()[60]] * 10 + crossing()[60:]
     results = [result for index, picture in enumerate(film) for result in pipeline.feed(as_frame(picture, index / 15))]
     assert pipeline.outlines == {} and len(findings(results).walks) <= 1
-    assert cv2.absdiff(pipeline.tracker.scene.background.planes[0], as_frame(film[-1], 0).luma).max() < 40
+    assert cv2.absdiff(pipeline.tracker.detector.scene.background.planes[0], as_frame(film[-1], 0).luma).max() < 40
 
 
 def test_people_who_cross_keep_their_own_tracks():

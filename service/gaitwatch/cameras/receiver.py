@@ -18,7 +18,7 @@ from gaitwatch.video.source import Packet, PacketClock, Source
 from gaitwatch.video.stream import UntimedSource, open_stream
 from gaitwatch.video.stream_faults import ENDED
 from gaitwatch.video.timeline import Timeline
-from gaitwatch.vision.gate import GatedDecoder, Watcher
+from gaitwatch.vision.gate import GatedDecoder, TrackingActivity
 
 # Waking for each packet is half of what an empty scene costs, so they are then read in batches.
 # A doze is shorter than the video that it is taken for, so that no backlog can grow.
@@ -43,7 +43,7 @@ def open_source(assignment: Assignment) -> AbstractContextManager[Source]:
 
 
 class Receiver(threading.Thread):
-    def __init__(self, assignment: Assignment, watcher: Watcher) -> None:
+    def __init__(self, assignment: Assignment, watcher: TrackingActivity) -> None:
         super().__init__(daemon=True)
         self.queue: deque[Arrival] = deque(maxlen=MAX_QUEUED)
         self.arrived = threading.Event()

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from gaitwatch.cli.options import AsJson, Fps
 from gaitwatch.cli.output import print_table
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, Segmenter
+from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, SegmenterName
 
 
 def evaluate(
@@ -23,7 +23,7 @@ def evaluate(
     k_of_n: Annotated[int | None, Option(min=1, help="Enrol every choice of this many recordings.")] = None,
     only: Annotated[str, Option(help="A glob that narrows the recordings before they are split.")] = "*",
     sources: Annotated[bool, Option("--sources", help="Each --probe has its own camera, as has --enrol.")] = False,
-    segmenter: Annotated[Segmenter, Option(help="Cut video with a paper's subtraction.")] = Segmenter.DEFAULT,
+    segmenter: Annotated[SegmenterName, Option(help="Cut video with a paper's subtraction.")] = SegmenterName.DEFAULT,
     fps: Fps = DEFAULT_FPS,
     as_json: AsJson = False,
     html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,

@@ -13,14 +13,14 @@ from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
 from gaitwatch.gait.reasons import ADVICE
 from gaitwatch.gait.walk import Walk, main_reason
-from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind, Segmenter
+from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind, SegmenterName
 from gaitwatch.pipeline.recording import findings, read_frames, scan, scan_recording
 from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.video.collection import Recording
 from gaitwatch.video.masks import read_image
 from gaitwatch.vision.subtraction import elda_masks, kfda_masks
 
-PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
+PAPER_SEGMENTERS = {SegmenterName.ELDA: elda_masks, SegmenterName.KFDA: kfda_masks}
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Reading:
     """How to read recordings."""
 
     material: RecordingKind = RecordingKind.VIDEO
-    segmenter: Segmenter = Segmenter.DEFAULT
+    segmenter: SegmenterName = SegmenterName.DEFAULT
     fps: float = DEFAULT_FPS
 
 

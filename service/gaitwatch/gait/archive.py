@@ -12,7 +12,8 @@ from gaitwatch.vision.silhouette import Silhouette
 
 
 def pack(walk: Walk) -> bytes:
-    silhouettes, file = walk.silhouettes, BytesIO()
+    silhouettes = walk.silhouettes
+    file = BytesIO()
     np.savez_compressed(
         file,
         frame_size=walk.frame_size,

@@ -18,17 +18,20 @@ FRONTAL_PERIODS_S = PERIODS_S[(PERIODS_S > 0.68) & (PERIODS_S < 1.6)]
 LOCAL_TEMPO = np.geomspace(0.86, 1.16, 25)  # how far one cycle's period may differ from its walk's
 USUAL_PERIOD_S, PERIOD_SPREAD = 1.05, 0.4  # a log-normal prior, used only to choose between peaks
 UNEVEN_STEP_WEIGHT = 0.4  # below 1, so that half the period never fits as well as the whole
-MIN_FRAMES = 6
+MIN_FRAMES = 6  # in a cycle: three for each step
 SIDEWAYS_AMPLITUDE = 0.011  # heights of leg spread; below it the legs swing towards the camera
-SIDEWAYS_FIT = 0.5
+SIDEWAYS_FIT = 0.5  # of the leg spread's variance
 SIDEWAYS_SPEED = 0.3  # heights per second across the picture
-FRONTAL_AMPLITUDE = 0.003
-MIN_QUALITY = 0.3
+# In heights: legs that move less in a cycle are taken to be still.
+MIN_SIDEWAYS_AMPLITUDE, MIN_FRONTAL_AMPLITUDE = 0.0044, 0.003
 FULL_CYCLE = 0.95  # of the period
 MAX_HOLE = 0.4  # of the period without a frame
+RIDGE = 0.01  # keeps the fit solvable when the frames fall on the sinusoid's zeros
 
 
 class Rhythm(NamedTuple):
+    """The sinusoid that fits the legs' motion best."""
+
     period_s: float
     origin_s: float  # a moment of phase 0: widest stride, or the feet farthest right
     amplitude: float
@@ -54,11 +57,11 @@ def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bo
     weights, fits = _sinusoids(times_s - middle_s, signal, beats / periods_s)
     if sideways:
         # From an angle, one step looks wider than the next.
-        fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(
-            _sinusoids(times_s - middle_s, signal, 1 / periods_s)[1], 1 - fits
-        )
+        _, uneven_fits = _sinusoids(times_s - middle_s, signal, 1 / periods_s)
+        fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(uneven_fits, 1 - fits)
     is_peak = (fits >= np.append(fits[1:], 0)) & (fits >= np.append(0, fits[:-1]))
-    best = int((fits * is_peak * np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)).argmax())
+    prior = np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)
+    best = int((fits * is_peak * prior).argmax())
     cosine, sine = weights[best]
     origin_s = middle_s + np.arctan2(sine, cosine) / (2 * np.pi * beats) * periods_s[best]
     return Rhythm(float(periods_s[best]), float(origin_s), float(np.hypot(cosine, sine)), float(fits[best]), sideways)
@@ -68,11 +71,14 @@ def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple
     """Each whole cycle's frames and own rhythm. Frames left over are shared out, so that none is wasted."""
     duration_s = float(times_s[-1] - times_s[0] + np.median(np.diff(times_s)))
     count = int(duration_s / rhythm.period_s + 1 - FULL_CYCLE)
-    if count <= 1:
-        return [(slice(0, len(times_s)), rhythm)] * count
+    if count == 0:
+        return []
+    if count == 1:
+        return [(slice(0, len(times_s)), rhythm)]
     edges = np.searchsorted(times_s, times_s[0] + duration_s * np.arange(count + 1) / count - 1e-6).tolist()
     spans = [slice(start, end) for start, end in pairwise(edges) if end - start >= MIN_FRAMES]
-    cycles, context = [], round(len(times_s) / count / 2)
+    context = round(len(times_s) / count / 2)
+    cycles = []
     for span in spans:
         # One cycle alone is too little to measure its tempo by.
         around = slice(max(span.start - context, 0), span.stop + context)
@@ -83,7 +89,7 @@ def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple
 
 def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
     """From 0 to 1: how periodic the legs are. 0 if they barely move, or a part of the cycle is missing."""
-    moving = rhythm.amplitude >= (0.4 * SIDEWAYS_AMPLITUDE if rhythm.sideways else FRONTAL_AMPLITUDE)
+    moving = rhythm.amplitude >= (MIN_SIDEWAYS_AMPLITUDE if rhythm.sideways else MIN_FRONTAL_AMPLITUDE)
     whole = np.diff(times_s).max() <= MAX_HOLE * rhythm.period_s
     return rhythm.fit if moving and whole else 0.0
 
@@ -94,7 +100,7 @@ def _sinusoids(centred_s: Floats, signal: Floats, rates_hz: Floats) -> tuple[Flo
     waves = _detrended(np.stack([np.cos(angles), np.sin(angles)], axis=1), centred_s)
     signal = _detrended(signal, centred_s)
     overlaps = waves @ signal
-    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 0.01 * np.eye(2), overlaps[..., None])[..., 0]
+    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + RIDGE * np.eye(2), overlaps[..., None])[..., 0]
     return weights, (weights * overlaps).sum(axis=1) / (signal @ signal + 1e-12)
 
 

@@ -1,96 +1,103 @@
 """Which of a stretch's frames and cycles are fit to recognise someone by."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 from scipy.ndimage import median_filter
 
 from gaitwatch.arrays import Flags, Image
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS
-from gaitwatch.gait.cycles import MIN_FRAMES, MIN_QUALITY, PERIODS_S, Rhythm, cycle_quality, find_rhythm, split_cycles
+from gaitwatch.gait.cycles import MIN_FRAMES, PERIODS_S, Rhythm, cycle_quality, find_rhythm, split_cycles
 from gaitwatch.gait.reasons import Reason
-from gaitwatch.gait.stretch import RECENT_S, STILL_SPEED, Stretch
+from gaitwatch.gait.settings import WalkSettings
+from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Cycle
 
-SHORTEST_S = 0.6
-MAX_WAVERING = 0.2
-LONE_FRONTAL_QUALITY = 0.6  # one cycle of a faint signal can fit a sinusoid by chance
-HEIGHT_OUTLIER = 0.09  # from the neighbouring frames': a head or feet were lost
-SIDE_MARGIN = 0.1  # heights
-AMPLE_S = 1.4
-PARTIAL_TRUNK = 0.8  # of the usual area
-EMERGING_S = 0.2  # the trailing leg stays hidden this much longer than the trunk
-HEIGHT_WAVER = 0.058  # about its trend within a cycle; more means that someone else is in the outline
-# Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
-RUNNING_PERIOD_S, RUNNING_SPEED = 0.76, 0.6
-BRISK_PERIOD_S, BRISK_SPEED = 0.95, 1.36
 
-
-def usable_cycles(stretch: Stretch) -> list[Cycle] | Reason:
+def usable_cycles(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Reason:
     """The usable cycles, or why there is none."""
-    if stretch.duration_s < SHORTEST_S:
+    if stretch.duration_s < settings.shortest_s:
         return Reason.TOO_SHORT
-    if np.median(np.diff(travel.times(stretch.silhouettes))) > 1 / MIN_FRAMES:
+    if np.median(np.diff(travel.times(stretch.silhouettes))) > 1 / MIN_FRAMES:  # a cycle takes about a second
         return Reason.CHOPPY
+
     canvases = np.array(stretch.canvases)
-    steady = _sound_frames(stretch, canvases)
-    silhouettes = [silhouette for silhouette, keep in zip(stretch.silhouettes, steady, strict=True) if keep]
+    usable = _usable_frames(stretch, canvases, settings)
+    silhouettes = list(compress(stretch.silhouettes, usable))
+    canvases = canvases[usable]
     if len(silhouettes) < MIN_FRAMES:
-        return Reason.TOO_SHORT if stretch.duration_s < AMPLE_S else Reason.STANDING
-    times_s, canvases = travel.times(silhouettes), canvases[steady]
+        return Reason.TOO_SHORT if stretch.duration_s < settings.ample_s else Reason.STANDING
+
     velocity = travel.velocity(silhouettes)
-    if stretch.filmed and (np.linalg.norm(velocity) < STILL_SPEED or travel.wavering(silhouettes) > MAX_WAVERING):
+    speed = np.linalg.norm(velocity)
+    if speed < settings.min_speed or travel.wavering(silhouettes) > settings.max_wavering:
         return Reason.STANDING
+
+    times_s = travel.times(silhouettes)
     rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
-    if _is_running(rhythm, abs(velocity[0])):
-        return Reason.RUNNING if not stretch.filmed or np.linalg.norm(velocity) > RUNNING_SPEED else Reason.APERIODIC
+    if _is_running(rhythm, abs(velocity[0]), settings):
+        return Reason.RUNNING if speed >= settings.running_speed else Reason.APERIODIC
     if rhythm.period_s == PERIODS_S[-1]:
         return Reason.APERIODIC  # the fit ran into its limit: a slow change of pose, and no steps
-    found = split_cycles(times_s, canvases, rhythm)
+
     cycles = [
         Cycle(silhouettes[frames], canvases[frames], own.period_s, own.sideways, cycle_quality(times_s[frames], own))
-        for frames, own in found
+        for frames, own in split_cycles(times_s, canvases, rhythm)
     ]
-    needed = MIN_QUALITY if rhythm.sideways or len(cycles) > 1 else LONE_FRONTAL_QUALITY
-    usable = [cycle for cycle in cycles if cycle.quality >= needed and (not stretch.filmed or _is_one_height(cycle))]
-    if not usable or 3 * len(usable) < len(cycles):
-        return Reason.APERIODIC if found else Reason.TOO_SHORT
+    return _regular_cycles(cycles, rhythm, settings) if cycles else Reason.TOO_SHORT
+
+
+def _regular_cycles(cycles: Sequence[Cycle], rhythm: Rhythm, settings: WalkSettings) -> list[Cycle] | Reason:
+    min_quality = settings.min_quality if rhythm.sideways or len(cycles) > 1 else settings.lone_frontal_quality
+    regular = [
+        cycle for cycle in cycles if cycle.quality >= min_quality and _height_spread(cycle) < settings.max_height_spread
+    ]
+    if len(regular) / len(cycles) < settings.min_usable_share:
+        return Reason.APERIODIC
     # The progress may all have been in the cycles just left out: raised arms look like coming closer.
-    kept = [silhouette for cycle in usable for silhouette in cycle.silhouettes]
-    if stretch.filmed and travel.wavering(kept) > MAX_WAVERING:
+    if travel.wavering([each for cycle in regular for each in cycle.silhouettes]) > settings.max_wavering:
         return Reason.STANDING
-    return usable
+    return regular
 
 
-def _sound_frames(stretch: Stretch, canvases: Image) -> Flags:
+def _usable_frames(stretch: Stretch, canvases: Image, settings: WalkSettings) -> Flags:
     """Leaves out wrong heights, pauses at the ends and, if enough remains, what grazes an edge or a wall."""
     left, _, widths, heights = np.array([silhouette.box for silhouette in stretch.silhouettes]).T
-    rate = len(heights) / stretch.duration_s
-    usual = median_filter(heights, int(rate * RECENT_S) | 1, mode="mirror")
-    sound = np.abs(heights / usual - 1) < HEIGHT_OUTLIER
-    if stretch.filmed:
-        sound &= travel.under_way(stretch.silhouettes)
-    clear = sound & (np.minimum(left, stretch.frame_width - left - widths) > SIDE_MARGIN * heights)
-    if stretch.filmed:
-        clear &= ~_emerging(canvases, round(rate * EMERGING_S))
-    return np.asarray(clear if clear.sum() / rate >= AMPLE_S else sound)
+    fps = len(heights) / stretch.duration_s
+    odd_frames = int(fps * settings.recent_s) | 1
+    usual_heights = median_filter(heights, odd_frames, mode="mirror")
+    usable = np.abs(heights / usual_heights - 1) < settings.height_outlier
+    usable &= travel.under_way(stretch.silhouettes, settings.pause_radius, settings.pause_s)
+
+    margins = np.minimum(left, stretch.frame_width - left - widths)
+    clear = usable & (margins > settings.side_margin * heights)
+    clear &= ~_emerging(canvases, round(fps * settings.emerging_s), settings.partial_trunk)
+    return np.asarray(clear if clear.sum() / fps >= settings.ample_s else usable)
 
 
-def _emerging(canvases: Image, frames: int) -> Flags:
+def _emerging(canvases: Image, frames: int, partial_trunk: float) -> Flags:
     """The first or last frames, if they show someone coming from behind a wall or going behind it."""
     trunks = canvases[:, : ROWS // 2].sum(axis=(1, 2))
-    partial, emerging = trunks < PARTIAL_TRUNK * np.median(trunks), np.zeros(len(trunks), bool)
-    for order in (slice(None), slice(None, None, -1)):
-        if len(hidden := np.flatnonzero(partial[order][: 2 * frames])):
+    partial = trunks < partial_trunk * np.median(trunks)
+    emerging = np.zeros(len(trunks), bool)
+    for order in travel.FROM_EITHER_END:
+        hidden = np.flatnonzero(partial[order][: 2 * frames])
+        if len(hidden):
             emerging[order][: hidden[-1] + 1 + frames] = True
     return emerging
 
 
-def _is_one_height(cycle: Cycle) -> bool:
+def _height_spread(cycle: Cycle) -> float:
+    """The standard deviation of log height about its straight-line trend."""
+    times_s = travel.times(cycle.silhouettes)
     heights = np.log([silhouette.box.h for silhouette in cycle.silhouettes])
-    trend = np.polynomial.Polynomial.fit(times_s := travel.times(cycle.silhouettes), heights, 1)
-    return bool(np.std(heights - trend(times_s)) < HEIGHT_WAVER)
+    trend = np.polynomial.Polynomial.fit(times_s, heights, 1)
+    return float(np.std(heights - trend(times_s)))
 
 
-def _is_running(rhythm: Rhythm, speed_across: float) -> bool:
-    quick = rhythm.fit >= MIN_QUALITY and rhythm.period_s < RUNNING_PERIOD_S
-    return quick or (speed_across > BRISK_SPEED and rhythm.period_s < BRISK_PERIOD_S)
+def _is_running(rhythm: Rhythm, speed_across: float, settings: WalkSettings) -> bool:
+    quick = rhythm.fit >= settings.min_quality and rhythm.period_s < settings.running_period_s
+    brisk = speed_across > settings.brisk_speed and rhythm.period_s < settings.brisk_period_s
+    return quick or brisk

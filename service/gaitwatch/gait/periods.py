@@ -51,6 +51,8 @@ def dual_ellipse(silhouette: Silhouette) -> float:
 
 
 class Detector(NamedTuple):
+    """A period detector: the signal that it reads from each outline."""
+
     signal: Callable[[Silhouette], float]
     beats: int  # peaks of the signal in one cycle
 

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Reason(StrEnum):
+    """Why something was skipped. Each needs its line in `ADVICE`."""
+
     NOBODY = "nobody_walking"
     TOO_SHORT = "too_short"
     CUT = "cut_off"

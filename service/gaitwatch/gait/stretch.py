@@ -8,19 +8,18 @@ import numpy as np
 from gaitwatch.arrays import Image
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
+from gaitwatch.gait.settings import WalkSettings
 from gaitwatch.vision.silhouette import Silhouette
 
-RECENT_S = 0.8  # long enough to average out one step's sway and bounce
-STILL_SPEED = 0.12  # heights per second
-STILL_LEGS = 0.1  # the legs' change from frame to frame, over their area
-TURN_SPEED = 0.25
-TURN_COSINE = 0.2
+SHIN_ROWS = slice(ROWS * 3 // 4, ROWS)
 
 
 @dataclass
 class Stretch:
+    """Consecutive outlines that may become a walk, each also on its canvas."""
+
     frame_width: int
-    filmed: bool  # ready-made masks may be centred on the walker, and are rougher
+    settings: WalkSettings
     silhouettes: list[Silhouette] = field(default_factory=list)
     canvases: list[Image] = field(default_factory=list)
 
@@ -34,29 +33,38 @@ class Stretch:
 
     def take(self, count: int) -> "Stretch":
         """Remove and return the first `count` frames."""
-        head = Stretch(self.frame_width, self.filmed, self.silhouettes[:count], self.canvases[:count])
+        head = Stretch(self.frame_width, self.settings, self.silhouettes[:count], self.canvases[:count])
         del self.silhouettes[:count], self.canvases[:count]
         return head
 
+    def take_all(self) -> "Stretch":
+        return self.take(len(self.silhouettes))
+
     def stop_index(self) -> int | None:
         """Where the person stopped, if they have lately stood still."""
-        recent = self._recent_index()
-        if self.duration_s < RECENT_S or np.linalg.norm(travel.velocity(self.silhouettes[recent:])) > STILL_SPEED:
+        if self.duration_s < self.settings.recent_s:
             return None
-        legs = np.array(self.canvases[recent:], np.float32)[:, ROWS * 3 // 4 :]
-        return recent if np.abs(legs - legs.mean(axis=0)).mean() < STILL_LEGS * legs.mean() else None
+        recent = self._recent_index()
+        if np.linalg.norm(travel.velocity(self.silhouettes[recent:])) > self.settings.still_speed:
+            return None
+        legs = np.array(self.canvases[recent:], np.float32)[:, SHIN_ROWS]
+        change = np.abs(legs - legs.mean(axis=0)).mean()
+        return recent if change < self.settings.still_legs * legs.mean() else None
 
     def turn_index(self) -> int | None:
         """Where the person turned, if they are lately heading another way."""
-        if self.duration_s < 1.75 * RECENT_S:
+        if self.duration_s < self.settings.turn_after_s:
             return None
         recent = self._recent_index()
-        before, now = (travel.velocity(self.silhouettes[: recent + 1]), travel.velocity(self.silhouettes[recent:]))
+        before = travel.velocity(self.silhouettes[: recent + 1])
+        now = travel.velocity(self.silhouettes[recent:])
         speeds = np.linalg.norm([before, now], axis=1)
-        if speeds.min() < TURN_SPEED or before @ now > TURN_COSINE * speeds.prod():
+        if speeds.min() < self.settings.turn_speed or before @ now > self.settings.turn_cosine * speeds.prod():
             return None
-        return int((travel.path(self.silhouettes) @ (before / speeds[0] - now / speeds[1])).argmax()) + 1
+        # The corner is the point that lies farthest along the old heading and against the new one.
+        outwards = before / speeds[0] - now / speeds[1]
+        return int((travel.path(self.silhouettes) @ outwards).argmax()) + 1
 
     def _recent_index(self) -> int:
-        since_s = self.silhouettes[-1].time_s - RECENT_S
+        since_s = self.silhouettes[-1].time_s - self.settings.recent_s
         return bisect_left(self.silhouettes, since_s, key=lambda silhouette: silhouette.time_s)

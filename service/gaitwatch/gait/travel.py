@@ -11,7 +11,7 @@ from gaitwatch.vision.silhouette import Silhouette
 
 # An uncalibrated camera gives no distance. A walker this many heights away is typical.
 ASSUMED_DISTANCE = 3.0
-PAUSE_RADIUS, PAUSE_S = 0.06, 0.35
+FROM_EITHER_END = (slice(None), slice(None, None, -1))
 
 
 def path(silhouettes: Sequence[Silhouette]) -> Floats:
@@ -30,18 +30,21 @@ def velocity(silhouettes: Sequence[Silhouette]) -> Floats:
 
 def wavering(silhouettes: Sequence[Silhouette]) -> float:
     """How far the path strays from steady progress, as a share of the distance covered."""
-    times_s, places, pace = times(silhouettes), path(silhouettes), velocity(silhouettes)
-    strays = places - times_s[:, None] * pace
+    times_s = times(silhouettes)
+    pace = velocity(silhouettes)
+    strays = path(silhouettes) - times_s[:, None] * pace
     return float(np.linalg.norm(strays.std(axis=0)) / (np.linalg.norm(pace) * np.ptp(times_s) + 1e-9))
 
 
-def under_way(silhouettes: Sequence[Silhouette]) -> Flags:
+def under_way(silhouettes: Sequence[Silhouette], pause_radius: float, pause_s: float) -> Flags:
     """False for the frames of a pause at the very start or end."""
-    times_s, places = times(silhouettes), path(silhouettes)
+    times_s = times(silhouettes)
+    places = path(silhouettes)
     moving = np.ones(len(places), bool)
-    for order in (slice(None), slice(None, None, -1)):
-        waiting = np.logical_and.accumulate(np.linalg.norm(places[order] - places[order][0], axis=1) < PAUSE_RADIUS)
-        if np.ptp(times_s[order][waiting]) > PAUSE_S:
+    for order in FROM_EITHER_END:
+        distances = np.linalg.norm(places[order] - places[order][0], axis=1)
+        waiting = np.logical_and.accumulate(distances < pause_radius)
+        if np.ptp(times_s[order][waiting]) > pause_s:
             moving[order] &= ~waiting
     return moving
 

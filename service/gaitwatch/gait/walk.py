@@ -11,6 +11,8 @@ from gaitwatch.vision.silhouette import Silhouette
 
 @dataclass(frozen=True)
 class Cycle:
+    """Two steps. `quality` says how periodic the legs were, from 0 to 1."""
+
     silhouettes: Sequence[Silhouette]
     canvases: Image = field(compare=False, repr=False)  # the same outlines, normalised
     period_s: float
@@ -20,6 +22,8 @@ class Cycle:
 
 @dataclass(frozen=True)
 class Walk:
+    """One person's cycles in one direction. It is not `final` while it is still going on."""
+
     track: int
     cycles: Sequence[Cycle]
     frame_size: tuple[int, int]
@@ -49,6 +53,8 @@ class Walk:
 
 @dataclass(frozen=True)
 class Skipped:
+    """A span of a track, or of a whole recording, that gave no walk."""
+
     start_s: float
     end_s: float
     reason: Reason

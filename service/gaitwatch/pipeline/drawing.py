@@ -11,7 +11,7 @@ import numpy as np
 
 from gaitwatch.arrays import Image
 from gaitwatch.gait.walk import Walk
-from gaitwatch.pipeline.online import STEADY_INTERVAL_S
+from gaitwatch.pipeline.scene_kinds import SceneKind
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.writer import video_writer
 from gaitwatch.vision.box import Box
@@ -22,6 +22,8 @@ MIN_ROWS = 480  # smaller video is enlarged, so that labels can be read
 
 
 class Recorder:
+    """Keeps every frame's outlines for drawing, and writes their masks to a folder if it is given one."""
+
     def __init__(self, mask_folder: Path | None) -> None:
         self._mask_folder = mask_folder
         self._outlines: list[tuple[float, dict[int, Silhouette]]] = []  # by frame
@@ -38,7 +40,7 @@ class Recorder:
         """The walk's own boxes, and those of the frames that were passed over between them."""
         boxes = {silhouette.time_s: silhouette.box for silhouette in walk.silhouettes}
         for before_s, after_s in pairwise(list(boxes)):
-            if after_s - before_s < 2 * STEADY_INTERVAL_S:
+            if after_s - before_s < 2 * SceneKind.steady_interval_s:
                 first, last = (bisect_left(self._outlines, at_s, key=itemgetter(0)) for at_s in (before_s, after_s))
                 between = self._outlines[first + 1 : last]
                 boxes |= {time_s: seen[walk.track].box for time_s, seen in between if walk.track in seen}

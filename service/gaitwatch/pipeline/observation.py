@@ -28,6 +28,8 @@ class Outlines:
 
 @dataclass(frozen=True)
 class Observation:
+    """A walk reduced to its signature and a few facts."""
+
     track: int
     start_s: float
     end_s: float
@@ -42,15 +44,25 @@ class Observation:
 
     @classmethod
     def of(cls, walk: Walk, keep_outlines: bool = False) -> Self:
-        silhouettes, outlines = walk.silhouettes, None
+        silhouettes = walk.silhouettes
+        outlines = None
         if keep_outlines:
             digest = hashlib.sha256(b"".join(silhouette.mask.tobytes() for silhouette in silhouettes)).digest()
             outlines = Outlines(archive.pack(walk), digest)
         picks = np.linspace(0, len(silhouettes) - 1, FEW_BOXES)
         boxes = [(silhouettes[round(pick)].time_s, silhouettes[round(pick)].box) for pick in picks]
-        facts = (walk.track, walk.start_s, walk.end_s, boxes, walk.cycle_s, walk.quality, Signature.of(walk))
         return cls(
-            *facts, walk.final, outlines, preview(walk) if walk.final else b"", walk.colours if keep_outlines else ()
+            track=walk.track,
+            start_s=walk.start_s,
+            end_s=walk.end_s,
+            boxes=boxes,
+            cycle_s=walk.cycle_s,
+            quality=walk.quality,
+            signature=Signature.of(walk),
+            final=walk.final,
+            outlines=outlines,
+            preview=preview(walk) if walk.final else b"",
+            colours=walk.colours if keep_outlines else (),
         )
 
     def seconds_beside(self, other: "Observation | Skipped") -> float:
@@ -61,6 +73,8 @@ class Observation:
 
 @dataclass(frozen=True)
 class Observed:
+    """All that one recording gave, in order of time."""
+
     walks: list[Observation]
     skipped: list[Skipped]
 

@@ -10,13 +10,13 @@ from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.pipeline.online import Pipeline
+from gaitwatch.pipeline.scene_kinds import SCENE_KINDS
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import holds_images, image_frames, mask_frames
 from gaitwatch.vision.gate import GatedDecoder
-from gaitwatch.vision.priming import primed
+from gaitwatch.vision.settings import MAX_PEOPLE
 from gaitwatch.vision.silhouette import Silhouette
-from gaitwatch.vision.tracker import MAX_PEOPLE
 
 SHORTEST_CLIP_S = 1.2  # one cycle at an ordinary pace
 
@@ -25,6 +25,8 @@ FrameObserver = Callable[[Frame, dict[int, Silhouette | None]], None]
 
 @dataclass(frozen=True)
 class Findings:
+    """A recording's walks, and the spans that gave none, in order of time."""
+
     walks: list[Walk]
     skipped: list[Skipped]
 
@@ -42,8 +44,8 @@ def scan_recording(
     """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
     if observe or kind != Input.VIDEO or holds_images(path):
         return scan(read_frames(path, kind, fps), kind, observe)
-    pipeline = Pipeline()
-    return scan(clip_frames(path, partial(GatedDecoder, watcher=pipeline)), kind, pipeline=pipeline)
+    pipeline = Pipeline(SCENE_KINDS[kind])
+    return run(pipeline, clip_frames(path, partial(GatedDecoder, activity=pipeline)))
 
 
 def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
@@ -52,15 +54,18 @@ def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[F
     return image_frames(path, fps) if holds_images(path) else clip_frames(path)
 
 
-def scan(
-    frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None, pipeline: Pipeline | None = None
-) -> Iterator[Walk | Skipped]:
+def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
+    """Runs the usual pipeline for this kind of input."""
+    return run(Pipeline(SCENE_KINDS[kind]), frames, observe)
+
+
+def run(pipeline: Pipeline, frames: Iterator[Frame], observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
     """Yields each result as soon as it is known, and at least one."""
-    pipeline, end_s, silent = pipeline or Pipeline(), 0.0, True
-    if kind == Input.VIDEO:
-        pipeline.primed, frames = primed(frames)
-    for frame in frames:
-        results, end_s = pipeline.feed(frame), frame.time_s
+    end_s = 0.0
+    silent = True
+    for frame in pipeline.look_ahead(frames):
+        results = pipeline.feed(frame)
+        end_s = frame.time_s
         if len(pipeline.outlines) > MAX_PEOPLE:
             message = f"More than {MAX_PEOPLE} people are in view at {end_s:.1f} s. Crop or cut the clip."
             raise InputError("too_many_people", message)

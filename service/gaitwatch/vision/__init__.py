@@ -1,1 +1,1 @@
-"""Frames to background, silhouettes and tracks."""
+"""Frames to tracks: a scene segments windows, a detector finds people in them, and a tracker follows each."""

@@ -15,15 +15,21 @@ REFRESH_WEIGHT = 0.5  # of the new frame
 # A change that is no person joins the background: soon if it is still, like a ghost or a parked car,
 # and late if it keeps moving, like leaves or someone edging into view.
 ABSORB_STILL_S, ABSORB_MOVING_S = 0.9, 6.0
-STIR_KERNEL = np.ones((9, 9), np.uint8)
+MOVING_MULTIPLE = 2  # of the threshold: a change since the last refresh that shows movement
+MOVING_KERNEL = np.ones((9, 9), np.uint8)
 MIN_CHANGE_LEVELS = 7
 NOISE_MULTIPLE = 5.0  # of the median change
+NOISE_SAMPLE_STEP_PX = 5
+MAX_THRESHOLD_RISE = 2  # grey levels at a time, so that one bad frame does not blind the next
 UNSETTLED_SHARE = 0.01  # of the picture changed outside people: look for camera movement
-USUAL_MULTIPLE = 1.4
+GHOST_SHARE = 0.005  # of the picture: so much is absorbed at once, since half a ghost is still motion
+USUAL_MULTIPLE = 1.4  # of the share that alignment could not mend last time
 UNSTEADY_FOR_S = 0.4
 FLOODED_SHARE = 0.45  # changed even after that: the lights or the view have changed
 ALIGNMENT_STEPS = 3
 ALIGNMENT_GAIN = 0.93  # a step must shrink the difference at least to this share
+MISFIT_CAP = 4  # times the threshold, so that someone not yet tracked counts for little
+MISFIT_FLOOR = 0.5  # grey levels of rounding, which no alignment removes
 MARGIN_KERNEL = np.ones((5, 5), np.uint8)
 
 
@@ -40,7 +46,14 @@ def median_planes(frames: Sequence[Frame]) -> list[Image]:
     return medians
 
 
+def noise_threshold(change: Image) -> float:
+    """The difference, in grey levels, that noise alone rarely exceeds."""
+    return NOISE_MULTIPLE * float(np.median(change[::NOISE_SAMPLE_STEP_PX, ::NOISE_SAMPLE_STEP_PX]))
+
+
 class Background:
+    """A running average of the frames, in YUV planes, with the alignment that fits it to the present frame."""
+
     def __init__(self, planes: Sequence[Image]) -> None:
         self.planes = [plane.copy() for plane in planes]
         self.alignment: Alignment | None = None
@@ -69,23 +82,25 @@ class Background:
                 self._jolted_s = frame.time_s
             if self._usual_share > FLOODED_SHARE:
                 self._learn(frame, people, weight=1.0)
-                change, self._usual_share = cv2.absdiff(seen, self._expected), 0.0
-            noise = float(np.median(change[::5, ::5]))
-            self._threshold = max(MIN_CHANGE_LEVELS, min(NOISE_MULTIPLE * noise, self._threshold + 2))
+                change = cv2.absdiff(seen, self._expected)
+                self._usual_share = 0.0
+            self._threshold = max(MIN_CHANGE_LEVELS, min(noise_threshold(change), self._threshold + MAX_THRESHOLD_RISE))
         return above(change, self._threshold)
 
     def update(self, frame: Frame, motion: Image, people: Image) -> None:
         if not self._refresh_due(frame):
             return
         elapsed_s = np.float32(min(frame.time_s - self._refreshed_s, 2 * REFRESH_S))
-        stirring = above(cv2.absdiff(self._seen, self._seen_before), 2 * self._threshold)
+        moving = above(cv2.absdiff(self._seen, self._seen_before), MOVING_MULTIPLE * self._threshold)
         unexplained = motion > people
+        still = unexplained > cv2.dilate(moving, MOVING_KERNEL)
+        # Each pixel's timer runs while its condition holds, and is otherwise reset.
         self._changed_for_s = (self._changed_for_s + elapsed_s) * unexplained
-        self._still_for_s = (self._still_for_s + elapsed_s) * (unexplained > cv2.dilate(stirring, STIR_KERNEL))
-        self._refreshed_s, self._seen_before = frame.time_s, self._seen
+        self._still_for_s = (self._still_for_s + elapsed_s) * still
+        self._refreshed_s = frame.time_s
+        self._seen_before = self._seen
         passing = motion * ((self._still_for_s < ABSORB_STILL_S) & (self._changed_for_s < ABSORB_MOVING_S))
-        # A ghost goes at once, since half a ghost is still motion.
-        absorbing = np.count_nonzero(unexplained & (passing == 0)) > UNSETTLED_SHARE * motion.size / 2
+        absorbing = np.count_nonzero(unexplained & (passing == 0)) > GHOST_SHARE * motion.size
         self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, 1.0 if absorbing else REFRESH_WEIGHT)
 
     def _refresh_due(self, frame: Frame) -> bool:
@@ -96,9 +111,8 @@ class Background:
 
     def _align(self, seen: Image, change: Image, people: Image, elsewhere: Image) -> Image:
         def misfit(difference: Image) -> float:
-            # Capped, so that someone not yet tracked counts for little.
-            capped = cv2.threshold(difference, 4 * self._threshold, 0, cv2.THRESH_TRUNC)[1]
-            return float(cv2.mean(capped, elsewhere)[0]) + 0.5
+            capped = cv2.threshold(difference, MISFIT_CAP * self._threshold, 0, cv2.THRESH_TRUNC)[1]
+            return float(cv2.mean(capped, elsewhere)[0]) + MISFIT_FLOOR
 
         for _ in range(ALIGNMENT_STEPS):
             alignment = (self.alignment or Alignment()).refined(self._expected, seen, people)
@@ -106,10 +120,13 @@ class Background:
             aligned_change = cv2.absdiff(seen, expected)
             if misfit(aligned_change) > ALIGNMENT_GAIN * misfit(change):
                 break
-            self.alignment, self._expected, change = alignment, expected, aligned_change
+            self.alignment = alignment
+            self._expected = expected
+            change = aligned_change
         return change
 
     def _learn(self, frame: Frame, hidden: Image, weight: float) -> None:
+        """Blends the frame in, except where the thumbnail mask `hidden` is set."""
         if alignment := self.alignment:
             luma, u, v = self.planes
             self.planes = [alignment.exposed(alignment.moved(luma, self.scale))]
@@ -118,9 +135,9 @@ class Background:
         x, y, width, height = cv2.boundingRect(hidden)
         for learned, plane in zip(self.planes, frame.planes, strict=True):
             down, across = learned.shape[0] / hidden.shape[0], learned.shape[1] / hidden.shape[1]
-            region = learned[
-                round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)
-            ]
+            rows = slice(round(y * down), round((y + height) * down))
+            columns = slice(round(x * across), round((x + width) * across))
+            region = learned[rows, columns]
             kept = region.copy()
             cv2.addWeighted(learned, 1 - weight, plane, weight, 0, learned)
             if kept.size:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Box(NamedTuple):
+    """Left, top, width and height."""
+
     x: float
     y: float
     w: float
@@ -44,7 +46,12 @@ class Box(NamedTuple):
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared)
 
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the larger."""
+        return self.shared_area(other) / min(self.area, other.area)
+
     def slices(self) -> tuple[slice, slice]:
         """Rows and columns that cover the box, for indexing an image."""
         rows = slice(max(int(self.y), 0), max(int(self.bottom) + 1, 0))
-        return rows, slice(max(int(self.x), 0), max(int(self.right) + 1, 0))
+        columns = slice(max(int(self.x), 0), max(int(self.right) + 1, 0))
+        return rows, columns

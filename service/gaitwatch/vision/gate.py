@@ -1,4 +1,4 @@
-"""Leaves an empty scene undecoded, and goes back for all that it held when something moves.
+"""Leaves an empty scene undecoded, and goes back for all that it buffered when something moves.
 
 Key frames show whether the scene has changed, but a short crossing fits between two of them, and rate
 control hides it from the packets' sizes. So single packets in between are decoded without the pictures
@@ -7,6 +7,7 @@ that they refer to. That gives their residual on flat grey, in which whatever mo
 
 from collections import deque
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 import av
@@ -16,24 +17,15 @@ from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.source import Packet, PacketClock
 from gaitwatch.video.timeline import Timeline
-from gaitwatch.vision.stillness import Stillness, Stir
+from gaitwatch.vision.change import ChangeDetector, Motion
+from gaitwatch.vision.gate_settings import DEFAULT_GATE_SETTINGS, GateSettings
 
 RESIDUAL_CODECS = ("h264", "hevc")  # their packets can be parsed without those before
-MAX_KEY_GAP_S = 2.1  # 2 s at any usual frame rate; more would delay the event of a short walk
-LOOK_EVERY_S = 0.5  # twice in a cycle, since one look can fall on a moment that the encoder predicted well
-MAX_BLIND_S = 1.2  # for which noise may spoil every look: nobody enters, takes two steps and leaves in less
-KEY_LOOK_EVERY_S = 1.5  # a key frame costs as much as six residuals
-KEY_ECHO_S = 0.11  # the packets just after a key frame refine it, which looks like motion
-CHOICE_S = 0.15  # the largest packet of this span is looked at: small ones are B-frames, or starved of bits
-SECOND_OPINIONS = 2
-MAX_HELD = 500  # packets, should their clock stand still
-# Where leaves or traffic never rest, ever longer pauses keep futile looks from adding to the cost.
-FIRST_PAUSE_S, LAST_PAUSE_S = 0.5, 30.0
-ENTERING_S = 1.5
+BLANK_TEST_STEP = 8  # rows: enough to tell a flat picture from any other
 
 
-class Watcher(Protocol):
-    """Whoever analyses the frames."""
+class TrackingActivity(Protocol):
+    """What the gate needs to know from whoever analyses the frames."""
 
     @property
     def is_idle(self) -> bool: ...
@@ -43,123 +35,179 @@ class Watcher(Protocol):
         """When anyone was last followed."""
 
 
-class Held(NamedTuple):
+class GateState(Enum):
+    """NEW and OPEN become CLOSED at a key frame of an empty scene. CLOSED becomes OPEN at any doubt."""
+
+    NEW = auto()  # no packet has come yet
+    OPEN = auto()  # every packet is decoded
+    CLOSED = auto()  # packets are buffered, and a few are checked for motion
+
+
+class BufferedPacket(NamedTuple):
+    """A packet that waits behind the closed gate, with its time on the packets' clock."""
+
     packet: Packet
     at_s: float
 
 
 class GatedDecoder(Decoder):
-    def __init__(self, stream: av.VideoStream, timeline: Timeline, watcher: Watcher) -> None:
+    """A decoder that gives no frames while the scene is empty."""
+
+    def __init__(
+        self,
+        stream: av.VideoStream,
+        timeline: Timeline,
+        activity: TrackingActivity,
+        settings: GateSettings = DEFAULT_GATE_SETTINGS,
+    ) -> None:
         super().__init__(stream, timeline)
-        self.picture: Frame | None = None  # the latest whole one, given out or only looked at
-        self.behind_s = 0.0  # how long the packet now being decoded was held
-        self._watcher, self._stillness, self._clock = watcher, Stillness(), PacketClock()
-        self._max_key_gap_s = MAX_KEY_GAP_S if stream.codec_context.name in RESIDUAL_CODECS else KEY_ECHO_S
-        self._held: deque[Held] = deque()  # from the last key frame that was looked at
-        self._key_s = self._looked_s = self._due_s = self._open_until_s = self._pause_s = self._tracked_s = 0.0
-        self._alarmed_s = -ENTERING_S
-        self._is_fresh, self._earlier_key_was_true = True, False
+        self.state = GateState.NEW
+        self.picture: Frame | None = None  # the latest whole one, given out or only checked
+        self.behind_s = 0.0  # how long the packet now being decoded was buffered
+        self._activity = activity
+        self._settings = settings
+        self._changes = ChangeDetector(settings)
+        self._buffer: deque[BufferedPacket] = deque()  # from the last key frame that was checked
+        # Other codecs are gated only if nearly every frame is a key frame.
+        has_residuals = stream.codec_context.name in RESIDUAL_CODECS
+        self._max_key_gap_s = settings.max_key_gap_s if has_residuals else settings.key_refinement_s
+        self._earlier_key_was_true = False
+        self._backoff_s = 0.0
+        self._tracked_s = 0.0  # the activity's, when the gate last closed
+        # Moments on the packets' clock:
+        self._clock = PacketClock()
+        self._key_s = 0.0
+        self._checked_s = 0.0
+        self._next_check_s = 0.0
+        self._open_until_s = 0.0
+        self._alarm_s = -settings.entering_s
 
     @property
     def is_closed(self) -> bool:
-        return bool(self._held)
+        return self.state is GateState.CLOSED
 
     @property
     def has_just_opened(self) -> bool:
         """Whoever set off the alarm may not be tracked yet."""
-        return self._clock.now_s - self._alarmed_s < ENTERING_S
+        return self._clock.now_s - self._alarm_s < self._settings.entering_s
 
     def keep_open(self, duration_s: float) -> None:
         self._open_until_s = max(self._open_until_s, self._clock.now_s + duration_s)
 
     def decode(self, packet: "Packet | None") -> Iterator[Frame]:
         if packet is None:
-            yield from self._release()
+            yield from self._open()
             yield from self._decode(None)
             return
         self._clock.advance(packet)
         now_s = self._clock.now_s
-        may_close = now_s - self._key_s <= self._max_key_gap_s and now_s >= self._open_until_s
+        may_be_closed = now_s - self._key_s <= self._max_key_gap_s and now_s >= self._open_until_s
         if packet.is_keyframe:
             self._key_s = now_s
-        if not self._held:
-            if not (packet.is_keyframe and may_close and self._is_empty()):
-                yield from self._decode(packet)
-                return
-            yield from self._close()
-        self._held.append(Held(packet, now_s))
-        if not may_close or len(self._held) > MAX_HELD:
-            yield from self._release()
-        elif self._sees_motion():
-            self._alarmed_s = now_s
-            self._pause_s = min(max(2 * self._pause_s, FIRST_PAUSE_S), LAST_PAUSE_S)
-            self.keep_open(self._pause_s)
-            yield from self._release()
 
-    def _is_empty(self) -> bool:
+        if self.state is GateState.CLOSED:
+            yield from self._buffer_packet(packet, may_be_closed)
+        elif packet.is_keyframe and may_be_closed and self._is_scene_empty():
+            yield from self._close()
+            yield from self._buffer_packet(packet, may_be_closed)
+        else:
+            self.state = GateState.OPEN
+            yield from self._decode(packet)
+
+    def _is_scene_empty(self) -> bool:
+        if self.state is GateState.NEW:
+            return True
         # Some containers call every packet a key, and so does intra refresh. Closing there would lose pictures.
         keys_are_true = self._earlier_key_was_true and self.key_frames > 0
-        return self._is_fresh or (keys_are_true and self._watcher.is_idle)
+        return keys_are_true and self._activity.is_idle
 
     def _close(self) -> Iterator[Frame]:
-        if not self._is_fresh:
+        if self.state is GateState.OPEN:
             yield from self._decode(None)
             self.restart()
         if self.picture:
-            self._stillness.compare_with(self.picture.luma)
-        false_alarm, self._tracked_s = self._watcher.tracked_s == self._tracked_s, self._watcher.tracked_s
-        self._stillness.learn(false_alarm)
-        self._pause_s *= false_alarm
+            self._changes.set_reference(self.picture.luma)
+        false_alarm = self._activity.tracked_s == self._tracked_s
+        self._tracked_s = self._activity.tracked_s
+        self._changes.learn(false_alarm)
+        if not false_alarm:
+            self._backoff_s = 0.0
+        self.state = GateState.CLOSED
 
-    def _release(self) -> Iterator[Frame]:
-        while self._held:
-            packet, at_s = self._held.popleft()
+    def _open(self) -> Iterator[Frame]:
+        while self._buffer:
+            packet, at_s = self._buffer.popleft()
+            if not self._buffer:
+                self.state = GateState.OPEN  # before decoding, which may raise
             self.behind_s = self._clock.now_s - at_s
             yield from self._decode(packet)
 
+    def _buffer_packet(self, packet: Packet, may_be_closed: bool) -> Iterator[Frame]:
+        settings = self._settings
+        self._buffer.append(BufferedPacket(packet, self._clock.now_s))
+        if not may_be_closed or len(self._buffer) > settings.max_buffered:
+            yield from self._open()
+        elif self._sees_motion():
+            self._alarm_s = self._clock.now_s
+            self._backoff_s = min(max(2 * self._backoff_s, settings.first_backoff_s), settings.max_backoff_s)
+            self.keep_open(self._backoff_s)
+            yield from self._open()
+
     def _decode(self, packet: "Packet | None") -> Iterator[Frame]:
         if packet and packet.is_keyframe:
-            self._earlier_key_was_true, self.key_frames = self.key_frames > 0, 0
-        self._is_fresh = False
-        for self.picture in super().decode(packet):
-            yield self.picture
+            self._earlier_key_was_true = self.key_frames > 0
+            self.key_frames = 0
+        for frame in super().decode(packet):
+            self.picture = frame
+            yield frame
 
     def _sees_motion(self) -> bool:
-        packet, now_s = self._held[-1]
-        is_due = now_s >= self._due_s
+        """Checks the newest packet, if a check is due."""
+        settings = self._settings
+        packet, now_s = self._buffer[-1]
+        is_due = now_s >= self._next_check_s
         if packet.is_keyframe:
-            is_due = is_due or len(self._held) == 1 or now_s - self._held[0].at_s >= KEY_LOOK_EVERY_S
-            return is_due and self._key_frame_has_changed()
-        return is_due and now_s - self._key_s >= KEY_ECHO_S + CHOICE_S and self._residual_stirs()
+            has_just_closed = len(self._buffer) == 1
+            is_overdue = now_s - self._buffer[0].at_s >= settings.key_check_every_s
+            return (is_due or has_just_closed or is_overdue) and self._key_frame_has_changed()
+        is_clear_of_key = now_s - self._key_s >= settings.key_refinement_s + settings.sample_s
+        return is_due and is_clear_of_key and self._residuals_show_motion()
 
     def _key_frame_has_changed(self) -> bool:
-        """If it has not, lets go of the packets before it."""
-        picture = self.peek(self._held[-1].packet)
-        if picture is None or self._stillness.has_changed(picture.luma):
+        """If it has not, drops the packets before it."""
+        picture = self.peek(self._buffer[-1].packet)
+        if picture is None or self._changes.has_changed(picture.luma):
             return True
-        if len(self._held) > 1:
-            self.skip([self._held.popleft().packet for _ in range(len(self._held) - 1)])
-            self._pause_s, self.key_frames = 0.0, 1
-        self.picture, self._looked_s, self._due_s = picture, self._clock.now_s, self._clock.now_s + LOOK_EVERY_S
+        if len(self._buffer) > 1:
+            self.skip([self._buffer.popleft().packet for _ in range(len(self._buffer) - 1)])
+            self._backoff_s = 0.0
+            self.key_frames = 1
+        self.picture = picture
+        self._note_check()
         return False
 
-    def _residual_stirs(self) -> bool:
-        """A walker shows in every packet, and a jolt or a flicker in one. So a faint stir needs a second."""
+    def _residuals_show_motion(self) -> bool:
+        settings = self._settings
         now_s = self._clock.now_s
-        packets = [packet for packet, at_s in self._held if now_s - at_s < CHOICE_S]
-        verdicts = self._verdicts(sorted(packets, key=lambda packet: -packet.size))
-        first = next(verdicts, Stir.NONE)
-        if first is Stir.NOISE:
-            self._due_s = now_s + CHOICE_S
-            return now_s - self._looked_s > MAX_BLIND_S
-        self._looked_s, self._due_s = now_s, now_s + LOOK_EVERY_S
-        if first is Stir.FAINT:
-            return any(next(verdicts, first) is not Stir.NONE for _ in range(SECOND_OPINIONS))
-        return first is Stir.CLEAR
+        recent = [packet for packet, at_s in self._buffer if now_s - at_s < settings.sample_s]
+        motions = self._motions(sorted(recent, key=lambda packet: packet.size, reverse=True))
+        first = next(motions, Motion.NONE)
+        if first is Motion.UNKNOWN:
+            self._next_check_s = now_s + settings.sample_s
+            return now_s - self._checked_s > settings.max_blind_s
+        self._note_check()
+        if first is Motion.FAINT:
+            return any(next(motions, first) is not Motion.NONE for _ in range(settings.confirmations))
+        return first is Motion.CLEAR
 
-    def _verdicts(self, packets: list[Packet]) -> Iterator[Stir]:
+    def _motions(self, packets: list[Packet]) -> Iterator[Motion]:
         for packet in packets:
-            if (residual := self.peek(packet)) is None:
-                yield Stir.CLEAR
-            elif np.ptp(residual.luma[::8]):  # H.264 gives a blank whenever its frame number wraps
-                yield self._stillness.stir(residual.luma)
+            residual = self.peek(packet)
+            if residual is None:
+                yield Motion.CLEAR
+            elif np.ptp(residual.luma[::BLANK_TEST_STEP]):  # H.264 gives a blank whenever its frame number wraps
+                yield self._changes.motion_in(residual.luma)
+
+    def _note_check(self) -> None:
+        self._checked_s = self._clock.now_s
+        self._next_check_s = self._clock.now_s + self._settings.check_every_s

@@ -10,44 +10,49 @@ from gaitwatch.arrays import Floats, Image
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.sampling import resample_smoothly
-from gaitwatch.vision.scene import Layers
-from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
+from gaitwatch.vision.scene import Segmentation
+from gaitwatch.vision.window import WINDOW_SIZE, Position, Window
 
 NO_PICTURE = np.zeros((0, *WINDOW_SIZE[::-1]), np.uint8)
-MAX_PIECES = 40
+MAX_PIECES = 40  # the largest; bounds the cost of a noisy mask
 SPECK_SHARE = 0.015  # of the body's area
 STRAY_SHARE = 0.2  # of the largest body's area: less is clutter
 MAX_SPLIT = 0.35  # of the height, between a body and a piece above or below it
-SIDE_REACH = 0.12
+FULL_SPLIT_SHARE = 1 / 6  # of the body's area: a smaller piece must be nearer to count as a head or a foot
+SIDE_REACH = 0.12  # of the height, beside the body's box
 MAX_SLENDERNESS = 6.5  # height over width
 
 
 @dataclass
 class Body:
+    """The pieces of a mask that make up one person."""
+
     pieces: list[Floats]
     box: Box
     area: float
 
     def absorb(self, piece: Floats, box: Box, area: float) -> bool:
+        """Whether the piece belongs to this body. If so it is added, or dropped if it is a speck."""
         left, top = min(self.box.x, box.x), min(self.box.y, box.y)
         joint = Box(left, top, max(self.box.right, box.right) - left, max(self.box.bottom, box.bottom) - top)
         beside = abs(box.centre_x - self.box.centre_x) < self.box.w / 2 + SIDE_REACH * joint.h
         split = joint.h - self.box.h - box.h
-        # The smaller a piece, the nearer it must be to count as a head or a foot.
-        near = split < MAX_SPLIT * joint.h * min(1.0, 6 * area / self.area) and joint.h < MAX_SLENDERNESS * joint.w
-        if not (beside and near):
+        near = split < MAX_SPLIT * joint.h * min(1.0, area / self.area / FULL_SPLIT_SHARE)
+        if not (beside and near and joint.h < MAX_SLENDERNESS * joint.w):
             return False
         if area > SPECK_SHARE * self.area:
             self.pieces.append(piece)
-            self.box, self.area = joint, self.area + area
+            self.box = joint
+            self.area += area
         return True
 
 
 class MaskScene:
-    presegmented = True
+    """Frames whose only plane is a mask. Each body in it counts as motion."""
 
     def show(self, frame: Frame) -> None:
-        self._mask, self._bodies = frame.luma, _bodies(frame.luma)
+        self._mask = frame.luma
+        self._bodies = _bodies(frame.luma)
 
     def is_shaking(self) -> bool:
         return False
@@ -58,23 +63,28 @@ class MaskScene:
             motion[body.box.scaled(people.shape[1] / self._mask.shape[1]).slices()] = 255
         return motion
 
-    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
-        return [self._cut(guess) for guess in guesses]
+    def segment(self, positions: Sequence[Position]) -> list[Segmentation]:
+        return [self._segment(position) for position in positions]
 
-    def _cut(self, guess: Guess) -> Layers:
+    def _segment(self, position: Position) -> Segmentation:
         nothing = np.zeros(WINDOW_SIZE[::-1], np.uint8)
-        body = max(self._bodies, key=lambda body: body.box.iou(guess.box()), default=None)
-        if body is None or not body.box.shared_area(guess.box()):
-            return Layers(Window.around(guess), nothing, nothing, NO_PICTURE)
+        body = max(self._bodies, key=lambda body: body.box.iou(position.box()), default=None)
+        if body is None or not body.box.shared_area(position.box()):
+            return Segmentation(Window.around(position), nothing, nothing, NO_PICTURE)
         rows, columns = body.box.slices()
         own = np.zeros_like(self._mask[rows, columns])
         cv2.drawContours(own, body.pieces, -1, 255, cv2.FILLED, offset=(-columns.start, -rows.start))
         own &= self._mask[rows, columns]
         moments = cv2.moments(own)
-        window = Window.around(Guess(columns.start + moments["m10"] / moments["m00"], body.box.centre_y, body.box.h))
+        centre_x = columns.start + moments["m10"] / moments["m00"]
+        window = Window.around(Position(centre_x, body.box.centre_y, body.box.h))
         to_own = window.to_frame()
         to_own[:2, 2] -= columns.start, rows.start
-        return Layers(window, resample_smoothly(own, to_own, WINDOW_SIZE), nothing, NO_PICTURE)
+        return Segmentation(window, resample_smoothly(own, to_own, WINDOW_SIZE), nothing, NO_PICTURE)
+
+    def crop(self, window: Window) -> Image:
+        """The mask is the only plane."""
+        return resample_smoothly(self._mask, window.to_frame(), window.size)[None]
 
     def learn(self, motion: Image, people: Image) -> None:
         """Ready-made masks have no background."""

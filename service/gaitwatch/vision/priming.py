@@ -6,16 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gaitwatch.video.frame import Frame
-from gaitwatch.vision.background import Background, median_planes
 
 LOOK_AHEAD_S = 4.0
 MAX_HELD_BYTES = 300 * 2**20  # frames are held rather than decoded twice
-SAMPLES = 7
-
-
-def primed(frames: Iterator[Frame]) -> tuple[Background, Iterator[Frame]]:
-    samples, frames = sampled_ahead(frames, SAMPLES)
-    return Background(median_planes(samples)), frames
+BYTES_PER_PIXEL = 1.5  # of YUV 4:2:0
 
 
 def sampled_ahead(frames: Iterator[Frame], count: int) -> tuple[list[Frame], Iterator[Frame]]:
@@ -23,7 +17,8 @@ def sampled_ahead(frames: Iterator[Frame], count: int) -> tuple[list[Frame], Ite
     held: deque[Frame] = deque()
     for frame in frames:
         held.append(frame)
-        if frame.time_s - held[0].time_s >= LOOK_AHEAD_S or len(held) * frame.luma.size * 1.5 > MAX_HELD_BYTES:
+        held_bytes = len(held) * frame.luma.size * BYTES_PER_PIXEL
+        if frame.time_s - held[0].time_s >= LOOK_AHEAD_S or held_bytes > MAX_HELD_BYTES:
             break
     alike = [frame for frame in held if frame.size == held[0].size]
 

@@ -1,4 +1,4 @@
-"""What the tracker looks at, and the usual kind: video, from which a network cuts people out."""
+"""What people are detected in, and the usual kind: video from a fixed camera."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -6,15 +6,15 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gaitwatch.arrays import Floats, Image
-from gaitwatch.runtime.networks import network
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import Background
 from gaitwatch.vision.sampling import resample, resample_smoothly
-from gaitwatch.vision.window import WINDOW_SIZE, Guess, Window
+from gaitwatch.vision.segmenter import Segmenter
+from gaitwatch.vision.window import Position, Window
 
 
-class Layers(NamedTuple):
-    """A window's contents, each (ROWS, COLUMNS)."""
+class Segmentation(NamedTuple):
+    """A window and its contents, each (ROWS, COLUMNS)."""
 
     window: Window
     person: Image
@@ -23,28 +23,33 @@ class Layers(NamedTuple):
 
 
 class Scene(Protocol):
-    presegmented: bool
+    """One view over time. It knows where something moves, and gives the mask of whoever stands at a position."""
 
-    def show(self, frame: Frame) -> None: ...
+    def show(self, frame: Frame) -> None:
+        """Makes this the frame that the other methods speak of."""
 
-    def is_shaking(self) -> bool: ...
+    def is_shaking(self) -> bool:
+        """Whether `motion` and `learn` are needed in every frame, to keep up with the camera."""
 
     def motion(self, people: Image) -> Image:
         """A thumbnail mask of what moves. `people` is one of where tracked people last were."""
 
-    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
-        """The person at or near each guess."""
+    def segment(self, positions: Sequence[Position]) -> list[Segmentation]:
+        """The person at or near each position."""
+
+    def crop(self, window: Window) -> Image:
+        """A copy of the window's planes, at the window's size, as a `Segmenter` takes them."""
 
     def learn(self, motion: Image, people: Image) -> None:
-        """Finish the frame, now that everyone in it is known."""
+        """Finishes the frame, now that everyone in it is known."""
 
 
-class FilmedScene:
-    presegmented = False
+class FixedCameraScene:
+    """Video with a background model, against which a segmenter cuts people out."""
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, background: Background, segmenter: Segmenter) -> None:
         self.background = background
-        self._network = network("silhouette")
+        self._segmenter = segmenter
 
     def show(self, frame: Frame) -> None:
         self._frame = frame
@@ -55,32 +60,35 @@ class FilmedScene:
     def motion(self, people: Image) -> Image:
         return self.background.motion(self._frame, people)
 
-    def cut(self, guesses: Sequence[Guess]) -> list[Layers]:
+    def segment(self, positions: Sequence[Position]) -> list[Segmentation]:
         # Stage by stage, since the network's run pushes all other code and data out of the processor's cache.
-        windows = [Window.around(guess) for guess in guesses]
-        stacks = [self._stack(window) for window in windows]
-        masks = [self._network.run(None, {"input": stack[None]})[0][0] for stack in stacks]
+        windows = [Window.around(position) for position in positions]
+        crops = [self.crop(window) for window in windows]
+        found = self._segmenter.segment(crops)
         return [
-            Layers(window, both[0], both[1], stack[:3])
-            for window, both, stack in zip(windows, masks, stacks, strict=True)
+            Segmentation(window, masks.person, masks.others, crop[:3])
+            for window, masks, crop in zip(windows, found, crops, strict=True)
         ]
+
+    def crop(self, window: Window) -> Image:
+        alignment = self.background.alignment
+        to_frame = to_background = window.to_frame()
+        if alignment:
+            to_background = alignment.placement(self.background.scale) @ to_frame
+        frame = crop_yuv(self._frame.planes, to_frame, window.size)
+        background = crop_yuv(self.background.planes, to_background, window.size)
+        crop = np.array([*frame, *background])
+        if alignment:
+            crop[3] = alignment.exposed(crop[3])
+            crop[3:] *= crop[1] > 0  # the frame's edge is the edge of both pictures
+        return crop
 
     def learn(self, motion: Image, people: Image) -> None:
         self.background.update(self._frame, motion, people)
 
-    def _stack(self, window: Window) -> Image:
-        """The network's input: YUV of the frame, then of the background."""
-        to_frame = to_background = window.to_frame()
-        if alignment := self.background.alignment:
-            to_background = alignment.placement(self.background.scale) @ to_frame
-        stack = np.array([*_yuv_in(self._frame.planes, to_frame), *_yuv_in(self.background.planes, to_background)])
-        if alignment:
-            stack[3] = alignment.exposed(stack[3])
-            stack[3:] *= stack[1] > 0  # the frame's edge is the edge of both pictures
-        return stack
 
-
-def _yuv_in(planes: Sequence[Image], to_luma: Floats) -> list[Image]:
+def crop_yuv(planes: Sequence[Image], to_luma: Floats, size: tuple[int, int]) -> list[Image]:
+    """Y, U and V, all at `size`. `to_luma` maps the crop's coordinates to those of the first plane."""
     luma, *chroma = planes
     to_chroma = to_luma / 2
-    return [resample_smoothly(luma, to_luma, WINDOW_SIZE), *(resample(each, to_chroma, WINDOW_SIZE) for each in chroma)]
+    return [resample_smoothly(luma, to_luma, size), *(resample(plane, to_chroma, size) for plane in chroma)]

@@ -1,37 +1,35 @@
-"""Chooses which moving blobs are worth a look, since each look costs a run of the network."""
+"""Chooses which moving blobs to search for a person, since each costs runs of the segmenter."""
 
 import numpy as np
 
 from gaitwatch.vision.box import Box
-
-LOOKS_AT_ONCE = 3
-GROWTH = 1.4  # someone entering soon outgrows the clutter that was there before
-CLUTTER_MEMORY_S = 1.5
-ROUND_S = 0.35  # smaller blobs take turns at this pace, so that a lorry cannot hide a distant walker
-FRUITLESS_FOR_S = 2.0
-SAME_BLOB_IOU = 0.4
+from gaitwatch.vision.settings import SearchSettings
 
 
-class Search:
-    def __init__(self) -> None:
-        self._fruitless: list[tuple[float, Box]] = []
-        self._turn_s = -np.inf
+class BlobSelector:
+    """Prefers large blobs, and remembers those that held nobody."""
 
-    def choose(self, blobs: list[Box], now_s: float) -> list[Box]:
+    def __init__(self, settings: SearchSettings) -> None:
+        self._settings = settings
+        self._empty: list[tuple[float, Box]] = []  # with the time at which each was tried
+        self._small_blob_s = -np.inf  # when one last had its turn
+
+    def select(self, blobs: list[Box], now_s: float) -> list[Box]:
         """`blobs` come largest first."""
-        self._fruitless = [(when_s, box) for when_s, box in self._fruitless if now_s - when_s < FRUITLESS_FOR_S]
-        clutter = max(
-            (box.area * np.exp((when_s - now_s) / CLUTTER_MEMORY_S) for when_s, box in self._fruitless), default=0
-        )
-        chosen = [blob for blob in blobs[:LOOKS_AT_ONCE] if blob.area > GROWTH * clutter]
-        if now_s - self._turn_s >= ROUND_S:
-            self._turn_s = now_s
-            untried = (blob for blob in blobs[len(chosen) :] if blob.h > blob.w and not self._was_tried(blob))
-            chosen += [blob for blob in [next(untried, None)] if blob]
-        return chosen
+        settings = self._settings
+        self._empty = [(tried_s, box) for tried_s, box in self._empty if now_s - tried_s < settings.retry_after_s]
+        clutter = [box.area * np.exp((tried_s - now_s) / settings.clutter_decay_s) for tried_s, box in self._empty]
+        min_area = settings.growth * max(clutter, default=0)
+        selected = [blob for blob in blobs[: settings.largest_blobs] if blob.area > min_area]
+        if now_s - self._small_blob_s >= settings.small_blob_every_s:
+            self._small_blob_s = now_s
+            untried = (blob for blob in blobs[len(selected) :] if blob.h > blob.w and not self._was_empty(blob))
+            if small := next(untried, None):
+                selected.append(small)
+        return selected
 
-    def note_fruitless(self, blob: Box, now_s: float) -> None:
-        self._fruitless.append((now_s, blob))
+    def note_empty(self, blob: Box, now_s: float) -> None:
+        self._empty.append((now_s, blob))
 
-    def _was_tried(self, blob: Box) -> bool:
-        return any(blob.iou(box) > SAME_BLOB_IOU for _, box in self._fruitless)
+    def _was_empty(self, blob: Box) -> bool:
+        return any(blob.iou(box) > self._settings.same_blob_iou for _, box in self._empty)

@@ -5,81 +5,124 @@ from dataclasses import replace
 import numpy as np
 
 from gaitwatch.arrays import Floats
-from gaitwatch.vision.sighting import Sighting
+from gaitwatch.vision.detection import Detection
+from gaitwatch.vision.settings import TrackerSettings
 from gaitwatch.vision.silhouette import Flaw
-from gaitwatch.vision.window import Guess
-
-VELOCITY_SMOOTHING_S = 0.25
-# The window shrinks slowly: once a pale head or shirt is outside it, the network cannot find it again.
-SHRINKING_S = 1.0
-PROBATION_S = 0.3
-STATURE_SMOOTHING_S = 0.4
-COLOUR_SMOOTHING = 0.2
-COLOUR_EVERY_S = 0.25
-MAX_SPEED = 3.0  # heights per second
-STEP_AWAY = 0.3  # heights from where a person last stood before they count as having moved
+from gaitwatch.vision.window import Position
 
 
 class Track:
-    def __init__(self, number: int, sighting: Sighting) -> None:
+    """A person's position, velocity and colours, smoothed over their detections."""
+
+    def __init__(self, number: int, detection: Detection, settings: TrackerSettings) -> None:
         self.number = number
-        self.sighting: Sighting | None = sighting  # in the present frame
-        self.last = sighting
-        self._stood, guess = sighting.place, sighting.layers.window.guess
-        self.place = guess.holding(sighting.place, guess.height)
-        self.born_s = self.seen_s = self.moved_s = sighting.silhouette.time_s
+        self.detection: Detection | None = detection  # in the present frame
+        self.last = detection
+        framed = detection.segmentation.window.position
+        self.position = framed.holding(detection.position, framed.height)
+        self.started_s = self.seen_s = self._moved_s = detection.silhouette.time_s
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
-        self.stature = sighting.place.height  # over the frames in which it was alone
+        self.stature = detection.position.height  # over the frames in which it was alone
+        self._settings = settings
+        self._moved_to = detection.position
         self._velocity = [0.0, 0.0]  # plain floats: NumPy takes ten times as long over two numbers
         self._coloured_s = -np.inf
 
     @property
-    def is_proven(self) -> bool:
-        return self.seen_s - self.born_s > PROBATION_S
+    def age_s(self) -> float:
+        return self.seen_s - self.started_s
 
-    def predict(self, time_s: float) -> Guess:
-        (x, y, height), (across, down), elapsed_s = self.place, self._velocity, time_s - self.seen_s
-        return Guess(x + across * elapsed_s, y + down * elapsed_s, height)
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether its probation is over."""
+        return self.age_s > self._settings.probation_s
 
-    def confirm(self, sighting: Sighting) -> None:
-        time_s, place = sighting.silhouette.time_s, sighting.place
-        elapsed_s, expected = time_s - self.seen_s, self.predict(time_s)
-        if elapsed_s > 0:
-            limit = MAX_SPEED * place.height
-            # Someone else's outline pulls at a merged one, so its pace is trusted less.
-            inertia_s = VELOCITY_SMOOTHING_S * (4 if sighting.silhouette.flaw is Flaw.MERGED else 1)
-            inertia_s = min(inertia_s, self.seen_s - self.born_s + elapsed_s)
-            for axis, usual in enumerate(self._velocity):
-                speed = min(max((place[axis] - self.last.place[axis]) / elapsed_s, -limit), limit)
-                self._velocity[axis] += (speed - usual) * elapsed_s / (elapsed_s + inertia_s)
-        share = 1.0 if sighting.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + SHRINKING_S)
-        self.place = expected.holding(place, expected.height + share * (place.height - expected.height))
-        inertia_s = STATURE_SMOOTHING_S * (8 if sighting.silhouette.flaw is Flaw.MERGED else 1) * self.is_proven
-        self.stature += (place.height - self.stature) * elapsed_s / (elapsed_s + inertia_s + 1e-9)
-        self.seen_s, self.last = time_s, sighting
-        across, down, growth = (abs(now - then) for now, then in zip(place, self._stood, strict=True))
-        if max(across, down, 3 * growth) > STEP_AWAY * place.height:
-            self._stood, self.moved_s = place, time_s
+    @property
+    def is_at_edge(self) -> bool:
+        return self.last.silhouette.flaw is Flaw.CUT
+
+    def is_lost(self, now_s: float) -> bool:
+        unseen_s = now_s - self.seen_s
+        if self.detection is None and self.is_at_edge:
+            return unseen_s > 0
+        if self.detection is None and not self.is_confirmed:
+            return unseen_s > self._settings.lost_after_s
+        return unseen_s > self._settings.max_hidden_s
+
+    def is_stationary(self, now_s: float) -> bool:
+        has_moved = self._moved_s > self.started_s
+        return now_s - self._moved_s > (self._settings.max_still_s if has_moved else self._settings.max_never_moved_s)
+
+    def predict(self, time_s: float) -> Position:
+        x, y, height = self.position
+        across, down = self._velocity
+        elapsed_s = time_s - self.seen_s
+        return Position(x + across * elapsed_s, y + down * elapsed_s, height)
+
+    def update(self, detection: Detection) -> None:
+        time_s = detection.silhouette.time_s
+        elapsed_s = time_s - self.seen_s
+        self._update_position(detection, elapsed_s)
+        self._update_velocity(detection, elapsed_s)
+        self._update_stature(detection, elapsed_s)
+        self._note_movement(detection.position, time_s)
+        self.seen_s = time_s
+        self.last = detection
 
     def mark_merged(self, other: "Track") -> None:
         self.crossed.setdefault(other.number, other.colours)
-        if self.sighting:
-            self.sighting = replace(self.sighting, silhouette=replace(self.sighting.silhouette, flaw=Flaw.MERGED))
+        if self.detection:
+            self.detection = replace(self.detection, silhouette=replace(self.detection.silhouette, flaw=Flaw.MERGED))
 
-    def remember_colours(self, sighting: Sighting) -> None:
-        if self.seen_s - self._coloured_s >= COLOUR_EVERY_S:
-            self._coloured_s, colours = self.seen_s, sighting.colours()
-            self.colours = (
-                colours if self.colours is None else self.colours + COLOUR_SMOOTHING * (colours - self.colours)
-            )
+    def update_colours(self, detection: Detection) -> None:
+        if self.seen_s - self._coloured_s < self._settings.colour_every_s:
+            return
+        self._coloured_s = self.seen_s
+        colours = detection.colours()
+        if self.colours is None:
+            self.colours = colours
+        else:
+            self.colours = self.colours + self._settings.colour_smoothing * (colours - self.colours)
 
-    def is_surely_itself(self, sighting: Sighting) -> bool:
+    def is_surely_itself(self, detection: Detection) -> bool:
         """After a crossing: do the clothes look far more like this track's than like any it met?"""
         if self.colours is None or not len(self.colours):
             return False
-        colours = sighting.colours()
-        own = np.linalg.norm(colours - self.colours)
+        colours = detection.colours()
+        min_distance = self._settings.colour_margin * np.linalg.norm(colours - self.colours)
         return all(
-            theirs is not None and 2 * own < np.linalg.norm(colours - theirs) for theirs in self.crossed.values()
+            theirs is not None and np.linalg.norm(colours - theirs) > min_distance for theirs in self.crossed.values()
         )
+
+    def _update_position(self, detection: Detection, elapsed_s: float) -> None:
+        found = detection.position
+        predicted = self.predict(detection.silhouette.time_s)
+        weight = 1.0 if detection.silhouette.flaw is Flaw.CUT else elapsed_s / (elapsed_s + self._settings.shrinking_s)
+        self.position = predicted.holding(found, predicted.height + weight * (found.height - predicted.height))
+
+    def _update_velocity(self, detection: Detection, elapsed_s: float) -> None:
+        if elapsed_s <= 0:
+            return
+        found = detection.position
+        limit = self._settings.max_speed * found.height
+        smoothing_s = self._settings.velocity_smoothing_s
+        if detection.silhouette.flaw is Flaw.MERGED:
+            smoothing_s *= self._settings.merged_velocity_inertia
+        smoothing_s = min(smoothing_s, self.age_s + elapsed_s)  # a young track has little past to go by
+        for axis, usual in enumerate(self._velocity):
+            speed = (found[axis] - self.last.position[axis]) / elapsed_s
+            speed = min(max(speed, -limit), limit)
+            self._velocity[axis] += (speed - usual) * elapsed_s / (elapsed_s + smoothing_s)
+
+    def _update_stature(self, detection: Detection, elapsed_s: float) -> None:
+        smoothing_s = self._settings.stature_smoothing_s if self.is_confirmed else 0.0
+        if detection.silhouette.flaw is Flaw.MERGED:
+            smoothing_s *= self._settings.merged_stature_inertia
+        self.stature += (detection.position.height - self.stature) * elapsed_s / (elapsed_s + smoothing_s + 1e-9)
+
+    def _note_movement(self, position: Position, time_s: float) -> None:
+        across, down, growth = (abs(now - then) for now, then in zip(position, self._moved_to, strict=True))
+        if max(across, down, self._settings.growth_as_move * growth) > self._settings.min_move * position.height:
+            self._moved_to = position
+            self._moved_s = time_s

@@ -11,10 +11,11 @@ ROWS, COLUMNS = 96, 64
 WINDOW_SIZE = (COLUMNS, ROWS)
 PERSON_ROWS = 82  # leaves room for a long stride and for error in the predicted position
 MAX_OFF_CENTRE = 0.12  # of the height, before the window is cut again
-MIN_FILL, MAX_FILL = 0.72, 1.14
+VERTICAL_WEIGHT = 1.5  # a window has less room above and below a person than beside them
+MIN_FILL, MAX_FILL = 0.72, 1.14  # of the expected height: less wastes resolution, and more leaves no margin
 
 
-class Guess(NamedTuple):
+class Position(NamedTuple):
     """Where a whole person is thought to stand, also if part of them is out of view."""
 
     centre_x: float
@@ -22,33 +23,42 @@ class Guess(NamedTuple):
     height: float
 
     def box(self) -> Box:
+        """The trunk and legs of someone who stands here, a third as wide as tall."""
         return Box(self.centre_x - self.height / 6, self.centre_y - self.height / 2, self.height / 3, self.height)
 
-    def frames(self, found: "Guess") -> bool:
-        """Whether a window cut for this guess shows the person who was found well enough."""
+    def frames(self, found: "Position") -> bool:
+        """Whether a window cut for this position shows the person who was found well enough."""
         slack = max(self.height - found.height, 0) / 2
-        shift = max(abs(self.centre_x - found.centre_x), 1.5 * (abs(self.centre_y - found.centre_y) - slack))
+        across = abs(self.centre_x - found.centre_x)
+        down = abs(self.centre_y - found.centre_y) - slack
+        shift = max(across, VERTICAL_WEIGHT * down)
         return shift < MAX_OFF_CENTRE * self.height and MIN_FILL < found.height / self.height < MAX_FILL
 
-    def holding(self, found: "Guess", height: float) -> "Guess":
-        """A place of at least this height that holds what was found, and otherwise moves as little as it can."""
+    def holding(self, found: "Position", height: float) -> "Position":
+        """A position of at least this height that holds what was found, and otherwise moves as little as it can."""
         slack = max(height - found.height, 0) / 2
         centre_y = min(max(self.centre_y, found.centre_y - slack), found.centre_y + slack)
-        return Guess(found.centre_x, centre_y, max(height, found.height))
+        return Position(found.centre_x, centre_y, max(height, found.height))
 
 
 class Window(NamedTuple):
     """Where the window lies in a frame, in pixels."""
 
-    guess: Guess
+    position: Position
     left: float
     top: float
     pixel: float  # frame pixels per window pixel
+    size: tuple[int, int] = WINDOW_SIZE  # columns and rows
 
     @classmethod
-    def around(cls, guess: Guess) -> Self:
-        pixel = guess.height / PERSON_ROWS
-        return cls(guess, guess.centre_x - pixel * COLUMNS / 2, guess.centre_y - pixel * ROWS / 2, pixel)
+    def around(cls, position: Position) -> Self:
+        pixel = position.height / PERSON_ROWS
+        return cls(position, position.centre_x - pixel * COLUMNS / 2, position.centre_y - pixel * ROWS / 2, pixel)
+
+    def box_in_frame(self, box: Box) -> Box:
+        """`box` is in window pixels."""
+        x, y, w, h = box.scaled(self.pixel)
+        return Box(self.left + x, self.top + y, w, h)
 
     def to_frame(self) -> Floats:
         """The 3×3 map from window to frame coordinates, with pixel edges at whole numbers."""

@@ -1,0 +1,57 @@
+"""What tunes the finding of walks in a track."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class WalkSettings:
+    """Where a walk begins and ends, and which frames and cycles count. The defaults suit a fixed camera.
+
+    Distances are in the walker's heights, and speeds in heights per second.
+    """
+
+    # Where a stretch of outlines ends
+    max_walk_s: float = 10.0  # bounds memory, and how long a decision can wait
+    max_gap_s: float = 0.32  # without a usable outline: more would lose most of a step
+    max_gap_slack_s: float = 0.075  # half a frame interval is added to that, up to this much, for slow cameras
+    review_every_s: float = 0.25  # stops and turns are looked for twice in a step
+    recent_s: float = 0.8  # long enough to average out one step's sway and bounce
+    still_speed: float = 0.12  # slower is a stop, if the legs are still too
+    still_legs: float = 0.1  # the legs' change over their area, as mask noise alone gives
+    turn_after_s: float = 1.4  # of walking, so that there is an earlier heading to compare with
+    turn_speed: float = 0.25  # a slower walker's heading is mostly noise
+    turn_cosine: float = 0.2  # between the headings: about 80 degrees
+
+    # Which frames count
+    height_outlier: float = 0.09  # from the neighbouring frames' height: a head or feet were lost
+    pause_radius: float = 0.06  # someone who stays this near the first or last position...
+    pause_s: float = 0.35  # ...for this long is waiting, and those frames would blur the cycle
+    ample_s: float = 1.4  # over a cycle: with this much left, doubtful frames can be spared
+    side_margin: float = 0.1  # from the frame's side, where a foot may be missing unnoticed
+    partial_trunk: float = 0.8  # of the usual area: less is someone coming from behind a wall
+    emerging_s: float = 0.2  # the trailing leg stays hidden this much longer than the trunk
+
+    # What counts as walking
+    shortest_s: float = 0.6  # less holds no cycle, even of a run
+    min_speed: float = 0.12  # slower is movement on the spot
+    max_wavering: float = 0.2  # of the distance covered: more is swaying to and fro
+    # Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
+    running_period_s: float = 0.76  # a shorter cycle is no walk at any speed
+    running_speed: float = 0.6  # quick legs on a slower body are called irregular, not running
+    brisk_period_s: float = 0.95  # a shorter cycle is a jog...
+    brisk_speed: float = 1.36  # ...above this speed
+
+    # Which cycles count
+    min_quality: float = 0.3  # the share of the legs' variance that a sinusoid explains
+    lone_frontal_quality: float = 0.6  # one cycle of a faint signal can fit a sinusoid by chance
+    max_height_spread: float = 0.058  # of log height about its trend: more means someone else is in the outline
+    min_usable_share: float = 1 / 3  # of the cycles: fewer fit by chance
+
+    # What is reported of the rest
+    min_skipped_s: float = 1.5  # everyone is cut off for a moment as they enter and leave
+    min_track_s: float = 0.25  # a shorter track was probably nobody
+    in_place: float = 0.2  # a hidden person who never went this far was standing, and fading into the background
+    whole_body_weight: int = 3  # times: running or a low frame rate says more than the moments of coming and going
+
+
+DEFAULT_WALK_SETTINGS = WalkSettings()
