@@ -1,5 +1,6 @@
 """Camera faults laid over rendered scenes, whose true masks are known."""
 
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -10,10 +11,13 @@ from gaitwatch.inputs import Input
 from gaitwatch.pipeline.drawing import foreground
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.recording import findings, scan
+from gaitwatch.pipeline.scene_kinds import FIXED_CAMERA, fixed_camera
 from gaitwatch.synthetic.camera import Figure
 from gaitwatch.synthetic.film import CAMERA, SIZE, Crossing, Walker, pictures
 from gaitwatch.video.frame import Frame
+from gaitwatch.vision.segmenter import Masks
 from gaitwatch.vision.view_check import ViewCheck
+from gaitwatch.vision.window import COLUMNS, ROWS, Window
 
 TIMES_S, MIDDLE_S = np.arange(105) / 15, 4.0
 WALKER = Walker.numbered(1)
@@ -72,9 +76,9 @@ def mask_f1(walk, move=lambda _: (0, 0)):
     return counts[0] / counts[1]
 
 
-def live_walks(film):
+def live_walks(film, kind=FIXED_CAMERA):
     """As a camera sees it, with no look ahead."""
-    pipeline = Pipeline()
+    pipeline = Pipeline(kind)
     results = [
         result
         for picture, time_s in zip(film, TIMES_S, strict=False)
@@ -121,6 +125,41 @@ def test_people_who_cross_keep_their_own_tracks():
     rightwards = {(walk.track, walk.silhouettes[-1].box.x > walk.silhouettes[0].box.x) for walk in walks}
     assert len(rightwards) == len(dict(rightwards)) == 2 and set(dict(rightwards).values()) == {True, False}
     assert not any(each.time_s == pytest.approx(3.5, abs=0.05) for walk in walks for each in walk.silhouettes)
+
+
+def test_another_segmenter_can_be_passed_in():
+    class Subtraction:
+        def segment(self, crops):
+            changes = [cv2.absdiff(crop[:3], crop[3:]).max(axis=0) for crop in crops]
+            return [Masks(np.uint8(255) * (change > 12), np.zeros_like(change)) for change in changes]
+
+    (walk,) = live_walks(crossing(), fixed_camera(Subtraction()))
+    assert walk.cycle_s == pytest.approx(WALKER.person.cycle_s, rel=0.05)
+    assert {level for each in walk.silhouettes for level in np.unique(each.mask)} == {0, 255}
+
+
+def test_a_stage_can_keep_larger_crops_of_a_walks_frames():
+    kept, applied = {}, []
+
+    class KeepsCrops:
+        def observe(self, scene, tracks):
+            for track in (each for each in tracks if each.detection):
+                position, left, top, pixel, _ = window = track.detection.segmentation.window
+                doubled = Window(position, left, top, pixel / 2, (2 * COLUMNS, 2 * ROWS))
+                crops = scene.crop(window), scene.crop(doubled)
+                kept.setdefault(track.number, {})[track.detection.silhouette.time_s] = crops
+
+        def apply(self, walk):
+            applied.extend(kept[walk.track][each.time_s] for each in walk.silhouettes)
+            return walk
+
+        def forget(self, track):
+            del kept[track]
+
+    (walk,) = live_walks(crossing(), replace(FIXED_CAMERA, stages=(KeepsCrops,)))
+    assert len(applied) == len(walk.silhouettes) and not kept
+    for small, large in applied:
+        assert np.abs(large.reshape(6, ROWS, 2, COLUMNS, 2).mean(axis=(2, 4)) - small).mean() < 2
 
 
 def test_a_covered_or_moved_view_is_noticed_and_dusk_is_not():

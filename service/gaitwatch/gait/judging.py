@@ -51,10 +51,8 @@ def usable_cycles(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Rea
 
 def _regular_cycles(cycles: Sequence[Cycle], rhythm: Rhythm, settings: WalkSettings) -> list[Cycle] | Reason:
     min_quality = settings.min_quality if rhythm.sideways or len(cycles) > 1 else settings.lone_frontal_quality
-    regular = [
-        cycle for cycle in cycles if cycle.quality >= min_quality and _height_spread(cycle) < settings.max_height_spread
-    ]
-    if len(regular) / len(cycles) < settings.min_usable_share:
+    regular = [cycle for cycle in cycles if cycle.quality >= min_quality]
+    if not regular:
         return Reason.APERIODIC
     # The progress may all have been in the cycles just left out: raised arms look like coming closer.
     if travel.wavering([each for cycle in regular for each in cycle.silhouettes]) > settings.max_wavering:
@@ -87,14 +85,6 @@ def _emerging(canvases: Image, frames: int, partial_trunk: float) -> Flags:
         if len(hidden):
             emerging[order][: hidden[-1] + 1 + frames] = True
     return emerging
-
-
-def _height_spread(cycle: Cycle) -> float:
-    """The standard deviation of log height about its straight-line trend."""
-    times_s = travel.times(cycle.silhouettes)
-    heights = np.log([silhouette.box.h for silhouette in cycle.silhouettes])
-    trend = np.polynomial.Polynomial.fit(times_s, heights, 1)
-    return float(np.std(heights - trend(times_s)))
 
 
 def _is_running(rhythm: Rhythm, speed_across: float, settings: WalkSettings) -> bool:

@@ -44,8 +44,6 @@ class WalkSettings:
     # Which cycles count
     min_quality: float = 0.3  # the share of the legs' variance that a sinusoid explains
     lone_frontal_quality: float = 0.6  # one cycle of a faint signal can fit a sinusoid by chance
-    max_height_spread: float = 0.058  # of log height about its trend: more means someone else is in the outline
-    min_usable_share: float = 1 / 3  # of the cycles: fewer fit by chance
 
     # What is reported of the rest
     min_skipped_s: float = 1.5  # everyone is cut off for a moment as they enter and leave

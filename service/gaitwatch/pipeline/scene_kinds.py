@@ -44,7 +44,7 @@ FIXED_CAMERA = fixed_camera(NetworkSegmenter())
 READY_MADE_MASKS = SceneKind(
     lambda samples: MaskScene(),
     # The scene cleans them itself, they have no unsure pixels, and some are cropped to the person.
-    detector=DetectorSettings(cleans_masks=False, max_unsure_rows=ROWS, accepts_tight_crops=True),
+    detector=DetectorSettings(drops_specks=False, max_unsure_rows=ROWS, accepts_tight_crops=True),
     # There is no background for a person to join.
     tracker=TrackerSettings(max_still_s=inf, max_never_moved_s=inf),
     walks=WalkSettings(
@@ -56,7 +56,6 @@ READY_MADE_MASKS = SceneKind(
         in_place=0,
         # They are rougher than the network's.
         partial_trunk=0,
-        max_height_spread=inf,
     ),
     steady_interval_s=SceneKind.min_interval_s,  # they cost little
 )

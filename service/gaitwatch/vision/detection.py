@@ -17,7 +17,6 @@ from gaitwatch.vision.window import COLUMNS, PERSON_ROWS, ROWS, Position
 
 CLOTHES_LEVEL = 200  # of the mask: below it, a pixel is partly background
 CLOTHES_ROWS = (slice(ROWS // 5, ROWS // 2), slice(ROWS * 3 // 5, ROWS * 7 // 8))  # the trunk, the legs
-HEAD_ROWS = ROWS / 3  # a piece that begins lower in the window is a leg or a shadow
 # In window pixels. A box is only known to one, so it is at an edge when it is a little more than that away.
 EDGE_REACH_PX, TIGHT_CROP_REACH_PX = 1.2, 1.5
 RIM_PX = 2
@@ -62,9 +61,8 @@ def measure(
     solid = above(segmentation.person)
     if cv2.countNonZero(solid) < settings.min_area_px:
         return None
-    two_bodies = False
-    if settings.cleans_masks:
-        solid, two_bodies = _cleaned(solid, settings)
+    if settings.drops_specks:
+        solid = _without_specks(solid, settings)
     left, top, columns, rows = cv2.boundingRect(solid)
     box = window.box_in_frame(Box(left, top, columns, rows))
     if box.h < settings.min_tracked_height_px / 2:  # a piece of someone who could be followed is larger
@@ -82,7 +80,7 @@ def measure(
     flaw = None
     if any(cut) or any(overflow):
         flaw = Flaw.CUT
-    elif two_bodies or _contact_px(solid, segmentation.others) > settings.merged_contact * moments["m00"]:
+    elif _contact_px(solid, segmentation.others) > settings.merged_contact * moments["m00"]:
         flaw = Flaw.MERGED
     elif box.h < settings.min_height_px:
         flaw = Flaw.TINY
@@ -135,22 +133,15 @@ def _sure_rows(mask: Image, settings: DetectorSettings) -> int:
     return min(len(mask), top + rows + settings.max_unsure_rows) if rows else len(mask)
 
 
-def _cleaned(solid: Image, settings: DetectorSettings) -> tuple[Image, bool]:
-    """The mask without its specks, and whether it holds two bodies side by side."""
-    contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if len(contours) == 1:
-        return solid, False
-    largest = sorted(contours, key=cv2.contourArea, reverse=True)[:2]
-    first, second = (Box(*cv2.boundingRect(contour)) for contour in largest)
-    abreast = min(first.bottom, second.bottom) > max(first.y, second.y)
-    tall = second.h > settings.second_body_height * max(first.h, PERSON_ROWS / 2)
-    two_bodies = abreast and tall and second.y < HEAD_ROWS
-
+def _without_specks(solid: Image, settings: DetectorSettings) -> Image:
+    pieces, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if len(pieces) == 1:
+        return solid
     groups, _ = cv2.findContours(cv2.dilate(solid, JOINING_KERNEL), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     min_area = settings.min_fragment_share * max(map(cv2.contourArea, groups))
     specks = [group for group in groups if cv2.contourArea(group) < min_area]
     cv2.drawContours(solid, specks, -1, 0, cv2.FILLED)
-    return solid, two_bodies
+    return solid
 
 
 def _cut_by_frame(solid: Image, box: Box, frame_size: tuple[int, int], settings: DetectorSettings) -> Edges:

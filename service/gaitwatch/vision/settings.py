@@ -48,9 +48,8 @@ class DetectorSettings:
     min_sure_share: float = 0.6  # of the pixels above that level: with fewer sure ones, the mask is unsure
     tracked_odds: float = 3.0  # times each pixel's odds in such a mask, which lifts the faint level to even
 
-    cleans_masks: bool = True  # drop specks and notice a second body; off where the scene has done so
+    drops_specks: bool = True  # off where the scene has done so
     min_fragment_share: float = 0.12  # of the largest piece's area: a head or a leg has more
-    second_body_height: float = 0.5  # of the first one's: a loose arm or a bag has less
     merged_contact: float = 0.05  # of the person's area that may touch another mover, as a hand does in passing
 
     # How much of the outline may lie on the frame's edge, in heights:
@@ -86,26 +85,16 @@ class TrackerSettings:
     max_jump: float = 0.45  # heights from prediction to detection: farther is someone else
     max_speed: float = 3.0  # heights per second, a sprint: faster is the outline jumping
     velocity_smoothing_s: float = 0.25  # half a step, which evens out the sway
+    merged_inertia: float = 4  # times that: someone else's outline pulls at a merged one
     shrinking_s: float = 1.0  # slow: once a pale head is outside the window, the network cannot find it again
-    stature_smoothing_s: float = 0.4  # about a step, which evens out the bounce
-    merged_velocity_inertia: float = 4  # times the smoothing: someone else's outline pulls at a merged one
-    merged_stature_inertia: float = 8
 
-    # Two detections are of one person if they stand on one line and overlap...
+    # Two detections are of one person if they stand on one line and overlap:
     same_line: float = 0.12  # heights between their centres: less than a body's width
     same_person_iou: float = 0.55
     same_person_share: float = 0.8  # of the smaller box
-    # ...or if one is a limb inside the other's box.
-    nested_share: float = 0.95  # of the smaller box
-    nested_height: float = 0.6  # of the larger box
-    # A track that began on legs or a trunk makes way for the whole body.
-    part_height: float = 0.8  # of the whole body's
-    part_max_age_s: float = 0.8  # an older track has proved to be a person of its own
 
     far_apart: float = 1.0  # of two people's heights together: nothing of theirs can touch
     merged_share: float = 0.3  # of the smaller trunk that lies in the other: their masks cannot be told apart
-    sudden_growth: float = 1.1  # times the usual height, beside someone else: the outline holds both
-    growth_reach: float = 0.25  # heights: how near that someone is
 
     colour_every_s: float = 0.25  # clothes change slowly, and measuring them costs time
     colour_smoothing: float = 0.2  # weight of each measurement, so that one shadow counts for little

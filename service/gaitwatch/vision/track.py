@@ -23,7 +23,6 @@ class Track:
         self.started_s = self.seen_s = self._moved_s = detection.silhouette.time_s
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
-        self.stature = detection.position.height  # over the frames in which it was alone
         self._settings = settings
         self._moved_to = detection.position
         self._velocity = [0.0, 0.0]  # plain floats: NumPy takes ten times as long over two numbers
@@ -65,7 +64,6 @@ class Track:
         elapsed_s = time_s - self.seen_s
         self._update_position(detection, elapsed_s)
         self._update_velocity(detection, elapsed_s)
-        self._update_stature(detection, elapsed_s)
         self._note_movement(detection.position, time_s)
         self.seen_s = time_s
         self.last = detection
@@ -108,18 +106,12 @@ class Track:
         limit = self._settings.max_speed * found.height
         smoothing_s = self._settings.velocity_smoothing_s
         if detection.silhouette.flaw is Flaw.MERGED:
-            smoothing_s *= self._settings.merged_velocity_inertia
+            smoothing_s *= self._settings.merged_inertia
         smoothing_s = min(smoothing_s, self.age_s + elapsed_s)  # a young track has little past to go by
         for axis, usual in enumerate(self._velocity):
             speed = (found[axis] - self.last.position[axis]) / elapsed_s
             speed = min(max(speed, -limit), limit)
             self._velocity[axis] += (speed - usual) * elapsed_s / (elapsed_s + smoothing_s)
-
-    def _update_stature(self, detection: Detection, elapsed_s: float) -> None:
-        smoothing_s = self._settings.stature_smoothing_s if self.is_confirmed else 0.0
-        if detection.silhouette.flaw is Flaw.MERGED:
-            smoothing_s *= self._settings.merged_stature_inertia
-        self.stature += (detection.position.height - self.stature) * elapsed_s / (elapsed_s + smoothing_s + 1e-9)
 
     def _note_movement(self, position: Position, time_s: float) -> None:
         across, down, growth = (abs(now - then) for now, then in zip(position, self._moved_to, strict=True))

@@ -81,10 +81,7 @@ class Tracker:
             if abs(older.position.centre_x - newer.position.centre_x) > reach:
                 continue
             if older.detection and newer.detection and self._is_same_person(older.detection, newer.detection):
-                if self._is_part_of(older, newer.detection):
-                    duplicates.append(older)
-                    continue
-                if self._is_part_of(newer, older.detection) or not newer.is_confirmed:
+                if not newer.is_confirmed:
                     duplicates.append(newer)
                     continue
                 older_error = _error(older.detection.position, older.predict(now_s))
@@ -109,15 +106,12 @@ class Tracker:
     def _start_tracks(self) -> None:
         room = self._settings.max_tracks - len(self.tracks)
         for blob in self.detector.candidates(self._boxes())[:room]:
-            if detection := self.detector.detect_in(blob, self._boxes()):
-                self._start(detection)
+            detection = self.detector.detect_in(blob, self._boxes())
+            if detection and not self._is_tracked(detection):
+                self.tracks.append(Track(next(self._numbers), detection, self._settings))
 
-    def _start(self, detection: Detection) -> None:
-        """A new track, unless one has this person. One that had only their legs or trunk makes way."""
-        rivals = [each for each in self.tracks if each.detection and self._is_same_person(each.detection, detection)]
-        if all(self._is_part_of(track, detection) for track in rivals):
-            self.tracks = [track for track in self.tracks if track not in rivals]
-            self.tracks.append(Track(next(self._numbers), detection, self._settings))
+    def _is_tracked(self, detection: Detection) -> bool:
+        return any(each.detection and self._is_same_person(each.detection, detection) for each in self.tracks)
 
     def _boxes(self) -> list[Box]:
         return [track.detection.silhouette.box for track in self.tracks if track.detection]
@@ -125,34 +119,15 @@ class Tracker:
     def _is_same_person(self, first: Detection, second: Detection) -> bool:
         settings = self._settings
         one, other = first.silhouette.box, second.silhouette.box
-        shorter, taller = sorted((one.h, other.h))
-        if abs(first.position.centre_x - second.position.centre_x) > settings.same_line * taller:
-            return one.overlap(other) > settings.nested_share and shorter < settings.nested_height * taller
+        if abs(first.position.centre_x - second.position.centre_x) > settings.same_line * max(one.h, other.h):
+            return False
         return one.iou(other) > settings.same_person_iou or one.overlap(other) > settings.same_person_share
-
-    def _is_part_of(self, track: Track, whole: Detection) -> bool:
-        part = track.detection or track.last
-        return (
-            track.age_s < self._settings.part_max_age_s
-            and part.silhouette.box.h < self._settings.part_height * whole.silhouette.box.h
-            and part.confidence < whole.confidence
-        )
 
     def _are_merged(self, first: Track, second: Track, now_s: float) -> bool:
         if not (first.age_s and second.age_s):
             return False  # a single detection may be nobody
         one, other = (each.detection.position if each.detection else each.predict(now_s) for each in (first, second))
-        if one.box().overlap(other.box()) > self._settings.merged_share:
-            return True
-        return self._has_grown_into(first, second) or self._has_grown_into(second, first)
-
-    def _has_grown_into(self, track: Track, other: Track) -> bool:
-        """Whether an outline has suddenly grown, right where someone else is."""
-        if track.detection is None or not track.is_confirmed:
-            return False
-        box = track.detection.silhouette.box
-        beside = box.padded(self._settings.growth_reach * box.h).shared_area(other.position.box()) > 0
-        return beside and box.h > self._settings.sudden_growth * track.stature
+        return one.box().overlap(other.box()) > self._settings.merged_share
 
 
 def _error(found: Position, predicted: Position) -> float:
