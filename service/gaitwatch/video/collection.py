@@ -16,6 +16,8 @@ MIN_LOOSE_FRAMES = 10  # fewer pictures in a person's own folder are portraits
 
 @dataclass(frozen=True)
 class Recording:
+    """One clip, folder of frames or energy image of a subject."""
+
     subject: str
     name: str  # the path below the subject's folder
     path: Path
@@ -25,11 +27,11 @@ class Recording:
         return any(fnmatchcase(name, glob) for name in (self.name, self.name.removesuffix(self.path.suffix)))
 
 
-def discover(folder: Path, material: RecordingKind) -> list[Recording]:
+def discover(folder: Path, kind: RecordingKind) -> list[Recording]:
     return [
         Recording(subject.name, path.relative_to(subject).as_posix(), path)
         for subject in folders_in(folder)
-        for path in natsorted(recordings_in(subject, material, MIN_LOOSE_FRAMES))
+        for path in natsorted(recordings_in(subject, kind, MIN_LOOSE_FRAMES))
     ]
 
 
@@ -43,15 +45,17 @@ def loose_in(folder: Path) -> list[Path]:
     return [path for path in files if not image_names([path.name])]
 
 
-def recordings_in(folder: Path, material: RecordingKind, min_frames: int = 1) -> Iterator[Path]:
+def recordings_in(folder: Path, kind: RecordingKind, min_frames: int = 1) -> Iterator[Path]:
     """Clips at any depth, and each folder that holds a recording's frames."""
     pictures = image_names(path.name for path in _visible(folder))
-    if material is RecordingKind.ENERGY:
+    if kind is RecordingKind.ENERGY:
         yield from (folder / name for name in pictures)
     else:
-        yield from [folder] * (len(pictures) >= min_frames) + loose_in(folder)
+        if len(pictures) >= min_frames:
+            yield folder
+        yield from loose_in(folder)
     for inner in folders_in(folder):
-        yield from recordings_in(inner, material)
+        yield from recordings_in(inner, kind)
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -16,7 +16,10 @@ INDEX_SAMPLE = 2000  # frames
 
 
 class Deblocking:
-    """A file's index tells from the start. A camera has to show one short group first, and never a long one."""
+    """Decides whether to skip the filter, from the longest group of pictures (GOP) seen so far.
+
+    A file's index tells from the start. A camera has to show one short group first, and never a long one.
+    """
 
     def __init__(self, stream: av.VideoStream) -> None:
         self._since_key: int | None = None
@@ -26,11 +29,14 @@ class Deblocking:
     def changes_at(self, packet: Packet, context: av.VideoCodecContext) -> bool:
         """Takes each packet that is about to be decoded. A change only ever comes at a key frame."""
         if not packet.is_keyframe:
-            self._since_key = self._since_key and self._since_key + 1
+            if self._since_key is not None:
+                self._since_key += 1
             return False
-        self._longest, self._since_key = max(self._longest, self._since_key or 0), 1
-        before, self.is_skipped = self.is_skipped, self._is_dispensable(context)
-        return self.is_skipped != before
+        self._longest = max(self._longest, self._since_key or 0)
+        self._since_key = 1
+        was_skipped = self.is_skipped
+        self.is_skipped = self._is_dispensable(context)
+        return self.is_skipped != was_skipped
 
     def _is_dispensable(self, context: av.VideoCodecContext) -> bool:
         return (

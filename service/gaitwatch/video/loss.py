@@ -1,4 +1,4 @@
-"""Hears of lost video from the decoders' logs.
+"""Detects lost video in the decoders' logs.
 
 After a lost H.264 frame or a broken H.265 slice, FFmpeg carries on and marks the smeared pictures as
 sound. Its strict mode would say so, but it also rejects the harmless faults that many cameras send.
@@ -23,5 +23,5 @@ def start_listening() -> None:
     av.logging.set_level(av.logging.DEBUG)
 
 
-def tells_of_loss(log: Iterable[tuple[int, str, str]]) -> bool:
+def reports_loss(log: Iterable[tuple[int, str, str]]) -> bool:
     return any(LOSS.search(message) for _, _, message in log)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Self, TypeAlias
 
 import av
@@ -9,28 +10,57 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from gaitwatch.errors import InputError
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.video.timeline import DEFAULT_INTERVAL_S, MAX_FRAME_GAP_S
 
 Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
+MIN_INTERVAL_S = 1 / 300  # no camera that films people is faster
+MICROSECOND = Fraction(1, 10**6)
+
 
 @dataclass(frozen=True)
 class Source:
+    """The video stream of an open file or camera. Its packets come with `corrections.speed` applied."""
+
     container: InputContainer
     stream: av.VideoStream
+    corrections: Corrections = NO_CORRECTIONS
 
     @classmethod
-    def of(cls, container: InputContainer) -> Self:
+    def of(cls, container: InputContainer, corrections: Corrections = NO_CORRECTIONS) -> Self:
         streams = [each for each in container.streams.video if Disposition.attached_pic not in each.disposition]
         if not streams:
             holds = "only audio" if container.streams.audio else "no video"
             raise InputError("no_video_stream", f"The source holds {holds}. Use one with a picture.")
         if streams[0].codec_context is None:
             raise InputError("unsupported_codec", "The video's codec is not supported. Use H.264, H.265 or MJPEG.")
-        return cls(container, streams[0])
+        return cls(container, streams[0], corrections)
 
     def packets(self) -> Iterator[Packet]:
-        return (packet for packet in self.container.demux(self.stream) if packet.size)
+        return (self.timed(packet) for packet in self.container.demux(self.stream) if packet.size)
+
+    def timed(self, packet: Packet) -> Packet:
+        """Puts the packet's times right, once for the decoder and for every `PacketClock`."""
+        # A raw stream has only durations. If it states no frame rate, FFmpeg makes them one tick long.
+        if packet.pts is None and (tick_s := seconds(1, packet.time_base)):
+            has_duration = (packet.duration or 0) * tick_s >= MIN_INTERVAL_S
+            if not has_duration:
+                packet.duration = round(DEFAULT_INTERVAL_S / tick_s)
+        if self.corrections.speed != 1:
+            _stretch(packet, self.corrections.speed)
+        return packet
+
+
+def _stretch(packet: Packet, factor: float) -> None:
+    """Changes to microseconds, since a stream's own tick may be a whole frame."""
+    tick_us = (seconds(1, packet.time_base) or 0) * factor / MICROSECOND
+    if packet.pts is not None:
+        packet.pts = round(packet.pts * tick_us)
+    if packet.dts is not None:
+        packet.dts = round(packet.dts * tick_us)
+    packet.duration = round((packet.duration or 0) * tick_us)
+    packet.time_base = MICROSECOND
 
 
 class PacketClock:

@@ -11,6 +11,7 @@ from fractions import Fraction
 import av
 
 from gaitwatch.errors import InputError
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.video.source import Packet, Source
 from gaitwatch.video.stream_faults import TIMED_OUT, diagnose
 
@@ -46,14 +47,13 @@ class UntimedSource(Source):
     def __post_init__(self) -> None:
         self.stream.time_base = Fraction(ARRIVAL_TICK_NS, 10**9)
 
-    def packets(self) -> Iterator[Packet]:
-        for packet in super().packets():
-            packet.pts = packet.dts = time.perf_counter_ns() // ARRIVAL_TICK_NS
-            yield packet
+    def timed(self, packet: Packet) -> Packet:
+        packet.pts = packet.dts = time.perf_counter_ns() // ARRIVAL_TICK_NS
+        return super().timed(packet)
 
 
 @contextmanager
-def open_stream(url: str, transport: str = "tcp") -> Iterator[Source]:
+def open_stream(url: str, transport: str = "tcp", corrections: Corrections = NO_CORRECTIONS) -> Iterator[Source]:
     """For worker processes only. Errors while the stream is in use are translated too."""
     # A proxy would get the password and the video. No option keeps FFmpeg from using it for rtsps.
     os.environ.pop("http_proxy", None)
@@ -66,7 +66,7 @@ def open_stream(url: str, transport: str = "tcp") -> Iterator[Source]:
         deadline_s = math.inf
         with container:
             kind = UntimedSource if container.format.name in MJPEG_FORMATS else Source
-            yield kind.of(container)
+            yield kind.of(container, corrections)
     except av.FFmpegError as error:
         # FFmpeg reports a silent peer as bad data once the time is up.
         fault = TIMED_OUT if time.monotonic() >= deadline_s else diagnose(error, url, log)

@@ -10,6 +10,8 @@ import av
 
 
 class Fault(NamedTuple):
+    """The code and message of the `InputError` that a camera's failure becomes."""
+
     code: str
     message: str
 
@@ -39,7 +41,8 @@ BY_ERROR: list[tuple[type[Exception] | tuple[type[Exception], ...], Fault]] = [
 ]
 
 # FFmpeg silently cuts the percent-encoded "user:password" to the size of its buffer.
-MAX_RTSP_LOGIN_BYTES, MAX_HTTP_LOGIN_BYTES = 127, 1023
+MAX_RTSP_LOGIN_BYTES = 127
+MAX_HTTP_LOGIN_BYTES = 1023
 RTSP_NOT_ENOUGH_BANDWIDTH = 453
 BUSY_STATUSES = (HTTPStatus.TOO_MANY_REQUESTS, RTSP_NOT_ENOUGH_BANDWIDTH, HTTPStatus.SERVICE_UNAVAILABLE)
 LOGGED_STATUS = re.compile(r"(?:method \w+ failed:|HTTP error) (\d{3})")  # FFmpeg's errors give only "4XX" or "5XX"

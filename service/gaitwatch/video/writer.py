@@ -20,13 +20,15 @@ def video_writer(path: Path, fps: int = 25) -> Iterator[Callable[[Image, float],
         stream = container.add_stream("libx264", rate=fps, options=options)
         assert isinstance(stream, av.VideoStream)
         encoder = stream.codec_context
-        encoder.time_base = time_base = Fraction(1, TICKS_PER_S)
+        time_base = Fraction(1, TICKS_PER_S)
+        encoder.time_base = time_base
 
         def write(picture: Image, time_s: float) -> None:
             if not encoder.is_open:
                 encoder.height, encoder.width = (side + side % 2 for side in picture.shape[:2])
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
-            frame.pts, frame.time_base = round(time_s * TICKS_PER_S), time_base
+            frame.pts = round(time_s * TICKS_PER_S)
+            frame.time_base = time_base
             container.mux(stream.encode(frame))
 
         yield write
