@@ -3,6 +3,7 @@
 Lossy encoding makes a repeat differ a little from its original, so a frame is a repeat if it changes far
 less than the last one that moved. A still scene also changes little, and so does a walker after a flash.
 Frames are therefore dropped only while the video shows the cadence of repeats: move, hold, move, hold.
+Where fewer than half the frames are repeats, the motion is sampled well enough, and all are kept.
 """
 
 import math
@@ -19,6 +20,7 @@ GRID_SIZE = (64, 48)  # cells over which their differences are averaged
 NOISE_LEVELS = 10  # grey levels by which encoding changes a cell
 MIN_MOTION = 150.0  # grey levels above the noise, summed over the cells: a few cells of clear motion
 MAX_REPEAT_SHARE = 0.1  # of the change in the last frame that moved
+STEADY_RATIO = 3.0  # two moves in a row are this alike; a move and a badly encoded repeat are not
 MAX_HOLD_S = 0.4  # covers 3 frames a second; the colon of a burnt-in clock blinks every 0.5 s
 CADENCE_HOLDS = 2  # one could be a stutter
 CADENCE_S = 1.2  # within which those holds must have ended
@@ -50,8 +52,11 @@ class RepeatDetector:
         if follows_motion and change <= MAX_REPEAT_SHARE * self._motion:
             self._is_holding = True
             return self._fits_cadence(frame.time_s, held_s)
-        if follows_motion and self._is_holding and change >= MIN_MOTION and not is_refresh:
-            self._holds.append(Hold(held_s, frame.time_s))
+        if follows_motion and change >= MIN_MOTION and not is_refresh:
+            if self._is_holding:
+                self._holds.append(Hold(held_s, frame.time_s))
+            elif 1 / STEADY_RATIO < change / self._motion < STEADY_RATIO:
+                self._holds.clear()
         self._is_holding = False
         self._motion = change
         self._moved_s = frame.time_s
