@@ -11,7 +11,7 @@ from onnx import numpy_helper
 from torch import nn
 
 REPORT_EVERY_STEPS = 500
-LARGE_MATRIX = 30_000
+LARGE_MATRIX = 10_000
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
