@@ -20,11 +20,11 @@ def measure(
 ) -> Results:
     splits = {name: PROTOCOLS[name].splits() for name in protocols}
     results: Results = {}
-    for material in RecordingKind:
-        own = {name: each for name, each in splits.items() if PROTOCOLS[name].material is material}
-        usable = {name: each for name, each in methods.items() if each.applies_to(material)}
+    for recording_kind in RecordingKind:
+        own = {name: each for name, each in splits.items() if PROTOCOLS[name].recording_kind is recording_kind}
+        usable = {name: each for name, each in methods.items() if each.applies_to(recording_kind)}
         everything = [split for each in own.values() for split in each]
-        described = experiment.describe_all(everything, Reading(material, segmenter), usable.values())
+        described = experiment.describe_all(everything, Reading(recording_kind, segmenter), usable.values())
         for name, each in own.items():
             summaries = {m: summarise(t) for m, t in experiment.run(usable, each, described, open_set=False).items()}
             results[name] = {m: s.conditions or {next(iter(each[0].probes)): s} for m, s in summaries.items()}

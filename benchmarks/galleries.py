@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gaitwatch.cameras.hub import new_walk_id
+from gaitwatch.cameras.messages import new_walk_id
 from gaitwatch.embedding.population import population_model
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.pipeline.observation import Observation, Outlines
-from gaitwatch.recognition.decision import Decision, Doubt, Lead
+from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.event_format import encode_event
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
 from harness.datasets import REPOSITORY
@@ -55,14 +56,14 @@ def enrol_all(database: Database, gallery: Sequence[Sequence[Signature]], walk: 
 def add_events(database: Database, count: int, keys: Sequence[str], walk: Observation) -> None:
     """Spread over a month and many cameras. One in MATCH_EVERY is a match, with its preview."""
     began_at = time.time() - EVENT_SPAN_S
-    candidates = [Lead(key, 0.5, 0.5) for key in keys[:5]]
+    candidates = [RankedCandidate(key, 0.5, 0.5) for key in keys[:5]]
     documents = [
         Event.decided(
             walk, Decision(doubt, 0.01, 0.01, 0.4, candidates=candidates), camera="@", time=moment(began_at), final=True
         )
         for doubt in (Doubt.BELOW_THRESHOLD, None)
     ]
-    texts = [document.model_dump_json() for document in documents]
+    texts = [encode_event(document) for document in documents]
 
     def row(number: int) -> dict[str, object]:
         is_match, camera = number % MATCH_EVERY == 0, f"camera {number // MATCH_EVERY % EVENT_CAMERAS}"

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import galleries
-from gaitwatch.cameras.crew import Crew, Order
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation
+from gaitwatch.cameras.pool import CameraPool, CameraSpec
 from gaitwatch.cluster.worker import ClusterWorker
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.pipeline.observation import Observation
@@ -31,13 +31,13 @@ CYCLES = 3  # and so two provisional results before each final one
 WALKERS = 500
 
 
-class SimulatedCrew(Crew):
+class SimulatedPool(CameraPool):
     cameras: tuple[str, ...] = ()
 
-    def assign(self, orders: Mapping[str, Order]) -> None:
-        if orders and not self.cameras:
+    def assign(self, specs: Mapping[str, CameraSpec]) -> None:
+        if specs and not self.cameras:
             threading.Thread(target=self._walk, daemon=True).start()
-        self.cameras = tuple(orders)
+        self.cameras = tuple(specs)
 
     def health(self, cameras: Iterable[str]) -> dict[str, CameraHealth]:
         now = moment(time.time())
@@ -54,13 +54,12 @@ class SimulatedCrew(Crew):
             for cycles in range(1, CYCLES + 1) if rate else ():
                 final = cycles == CYCLES
                 signature, preview = Signature(rows[-cycles:]), template.preview * final
-                self._on_walk(
-                    camera, Seen(replace(template, signature=signature, final=final, preview=preview), time.time())
-                )
+                walk = replace(template, signature=signature, final=final, preview=preview)
+                self._on_walk(CameraObservation(camera, walk, time.time() - (walk.end_s - walk.start_s)))
 
 
 if __name__ == "__main__":
     use_one_core()
-    worker = ClusterWorker(Settings(), SimulatedCrew)
+    worker = ClusterWorker(Settings(), SimulatedPool)
     with suppress(KeyboardInterrupt):
         asyncio.run(worker.run(lambda: print(f"worker {worker.name} is ready", flush=True)))

@@ -17,7 +17,7 @@ CASIA_C_TOO_SHORT = (("003", "fs01"), ("012", "fq00"), ("024", "fq00"))
 
 
 class Protocol(NamedTuple):
-    material: RecordingKind
+    recording_kind: RecordingKind
     splits: Callable[[], list[Split]]
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from gaitwatch.recognition.decision import Decision, Doubt, Lead
+from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event
 from gaitwatch.storage.rows import pages, sealed_columns
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
@@ -18,7 +18,11 @@ def enrol(database, subject_id, *walks):
 
 def add_event(events, walk, subject_key=None, camera="door", time=None, walk_id=None):
     decision = Decision(
-        None if subject_key else Doubt.BELOW_THRESHOLD, 0.01, 0.01, 0.5, candidates=[Lead(subject_key or "", 1, 0.5)]
+        None if subject_key else Doubt.BELOW_THRESHOLD,
+        0.01,
+        0.01,
+        0.5,
+        candidates=[RankedCandidate(subject_key or "", 1, 0.5)],
     )
     event = Event.decided(walk, decision, camera=camera, time=time or datetime.now(UTC), final=True)
     return events.add(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event)

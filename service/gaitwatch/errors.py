@@ -1,11 +1,11 @@
-"""The one kind of error that is meant for users' eyes."""
+"""The errors that are meant for users' eyes."""
 
 from collections.abc import Mapping
 from typing import Any
 
 
-class InputError(Exception):
-    """Input that cannot be used. `code` is stable; the message names the cause and what to do."""
+class GaitwatchError(Exception):
+    """A failure with a stable `code`, and a message that names the cause and what to do."""
 
     def __init__(self, code: str, message: str, details: Mapping[str, Any] | None = None) -> None:
         super().__init__(code, message, details)
@@ -15,6 +15,10 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class InputError(GaitwatchError):
+    """Input that cannot be used. Sending the same again will not help."""
 
 
 class NotFoundError(InputError):
@@ -29,5 +33,12 @@ class ForbiddenError(InputError):
     """The request is not allowed with this key, or at this site."""
 
 
-class UnavailableError(InputError):
-    """Something that the request needs cannot be reached just now."""
+class OutageError(GaitwatchError):
+    """Something that the work needs cannot be reached just now. The input is not to blame."""
+
+
+class UnavailableError(OutageError, InputError):
+    """An outage as `Client` reports it: there, `except InputError` is documented to catch every failed call.
+
+    Only the client raises it. All other code raises and catches `OutageError`.
+    """

@@ -13,7 +13,7 @@ from fastapi import APIRouter
 from pydantic import SecretStr
 
 from gaitwatch.api import app
-from gaitwatch.api.policy import Traffic
+from gaitwatch.api.policy import RequestKind
 from gaitwatch.api.throttle import FREE_FAILURES, Throttle
 from gaitwatch.settings import Settings
 from gaitwatch.site.site import Site
@@ -74,7 +74,7 @@ def test_every_route_declares_its_policy_and_one_that_does_not_is_refused(tmp_pa
     for prefix, router, _ in app.ROUTERS:
         for route in router.routes:
             takes_files = "multipart" in getattr(route.body_field and route.body_field.field_info, "media_type", "")
-            assert (route.endpoint.policy.traffic is Traffic.UPLOADS) == takes_files, prefix + route.path
+            assert (route.endpoint.policy.kind is RequestKind.UPLOADS) == takes_files, prefix + route.path
 
     careless = APIRouter()
     careless.get("/undeclared")(lambda: "secret")

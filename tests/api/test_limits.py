@@ -17,7 +17,7 @@ import pytest
 
 from benchmarks import crashes, fuzz
 from gaitwatch.errors import InputError
-from gaitwatch.runtime.job_pool import Analysts
+from gaitwatch.runtime.job_pool import VideoJobPool
 from harness.answers import assert_problem
 from harness.datasets import ffmpeg
 from harness.service import Service
@@ -80,20 +80,20 @@ def test_an_upload_opens_no_connection_and_no_other_file(service, clip, text):
 
 
 def test_a_job_that_hangs_costs_only_itself():
-    with closing(Analysts(1)) as analysts:
-        assert asyncio.run(analysts.run(abs, -1, timeout_s=60)) == 1
+    with closing(VideoJobPool(1)) as video_jobs:
+        assert asyncio.run(video_jobs.run(abs, -1, timeout_s=60)) == 1
         with pytest.raises(InputError, match=r"over the limit of 0\.2 s"):
-            asyncio.run(analysts.run(time.sleep, 60, timeout_s=0.2))
-        assert asyncio.run(analysts.run(abs, -2, timeout_s=60)) == 2
+            asyncio.run(video_jobs.run(time.sleep, 60, timeout_s=0.2))
+        assert asyncio.run(video_jobs.run(abs, -2, timeout_s=60)) == 2
 
 
 def test_a_clip_is_blamed_for_a_crash_but_not_for_a_kill():
-    with closing(Analysts(1)) as analysts:
+    with closing(VideoJobPool(1)) as video_jobs:
         with pytest.raises(InputError, match="crashed the decoder"):
-            asyncio.run(analysts.run(os._exit, 1, timeout_s=60))
+            asyncio.run(video_jobs.run(os._exit, 1, timeout_s=60))
         with pytest.raises(BrokenProcessPool):
-            asyncio.run(analysts.run(signal.raise_signal, signal.SIGKILL, timeout_s=60))
-        assert asyncio.run(analysts.run(abs, -1, timeout_s=60)) == 1
+            asyncio.run(video_jobs.run(signal.raise_signal, signal.SIGKILL, timeout_s=60))
+        assert asyncio.run(video_jobs.run(abs, -1, timeout_s=60)) == 1
 
 
 def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(tmp_path):

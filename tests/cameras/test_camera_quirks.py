@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from gaitwatch.cameras import receiver
-from gaitwatch.cameras.messages import Assignment
+from gaitwatch.cameras.messages import WorkerConfig
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.vision.zones import EVERYWHERE
 from harness import mock_cameras as mock
@@ -136,7 +136,7 @@ def test_a_wrong_login_is_tried_twice_and_then_hourly(clip, monkeypatch):
 
     monkeypatch.setattr(receiver, "time", SimpleNamespace(monotonic=time.monotonic, sleep=sleep))
     with mock.MockCamera(serve) as camera, suppress(SystemExit):
-        task = Assignment(f"rtsp://admin:wrong@127.0.0.1:{camera.port}", "tcp", False, EVERYWHERE)
+        task = WorkerConfig(f"rtsp://admin:wrong@127.0.0.1:{camera.port}", "tcp", False, EVERYWHERE)
         (watcher := receiver.Receiver(task, Pipeline())).run()
     assert [round(at_s / 3600, 1) for at_s in logins_s] == [0, 0, 1, 2]
     assert "Wrong password" in watcher.error.message and "hourly" in watcher.error.message

@@ -176,9 +176,9 @@ def test_each_event_was_delivered_by_one_replica_and_another_takes_over(cluster)
 
     before, seen = [delivered_by(replica) for replica in cluster.replicas], len(cluster.receiver.posts)
     wait_for(lambda: len(cluster.receiver.posts) > seen)
-    (courier,) = wait_for(
+    (leader,) = wait_for(
         lambda: [each for each, was in zip(cluster.replicas, before, strict=True) if delivered_by(each) > was]
     )
-    courier.process.kill()
+    leader.process.kill()
     seen = len(cluster.receiver.posts)
     wait_for(lambda: len(cluster.receiver.posts) > seen)

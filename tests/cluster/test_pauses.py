@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.cluster.broker import Broker
-from gaitwatch.cluster.messages import WALKS, Passage
+from gaitwatch.cluster.messages import WALKS
 from gaitwatch.settings import Settings
 from harness.cluster import Cluster
 from harness.service import wait_for
@@ -18,18 +18,18 @@ WALK_S = 0.2
 
 @pytest.mark.needs("postgres", "nats-server")
 def test_a_walk_is_judged_by_when_it_was_captured(tmp_path, clip, observation):
-    passages = []
+    observations = []
 
     def walk(camera, track):
         """Returns as it ends."""
-        seen = replace(observation(1, 2 + track), track=track, start_s=0.0, end_s=WALK_S, outlines=None)
-        passages.append(Passage(camera, f"walk {track}", Seen(seen, time.time())))
+        reduced = replace(observation(1, 2 + track), track=track, start_s=0.0, end_s=WALK_S, outlines=None)
+        observations.append(CameraObservation(camera, reduced, time.time()))
         time.sleep(WALK_S)
 
     async def send(broker):
         await broker.connect()
-        for passage in passages:
-            await broker.jetstream.publish(WALKS, broker.seal(passage))
+        for observed in observations:
+            await broker.jetstream.publish(WALKS, broker.seal(observed))
         await broker.close()
 
     with Cluster(tmp_path) as cluster:

@@ -38,7 +38,7 @@ class Outlet:
 
     def add_event(self, camera="door"):
         event = add_event(self._events, self._walk, camera=camera)
-        self.deliveries.stir(event)
+        self.deliveries.wake(event)
         return event.id
 
     def pending(self):

@@ -13,7 +13,7 @@ from gaitwatch.recognition.calibration import lowest_far
 from gaitwatch.recognition.curves import confusable_pairs, operating_points, own_scores
 from gaitwatch.recognition.evidence import MEMORY_S, RecentWalks, TrackedWalk
 from gaitwatch.recognition.occasions import LabelledWalk, occasions
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from harness import rendered
 from harness.made_up import STATISTICS, fitted, gallery, signature, walks
 
@@ -25,28 +25,31 @@ def site(size, source=None):
     return fitted(gallery(size, source))
 
 
-def identify(recogniser, *signatures, source=None, traffic=None, far=0.01):
-    return recogniser.identify([recogniser.score(each, source, traffic) for each in signatures], far, 5)
+def identify(recogniser, *signatures, source=None, source_stats=None, far=0.01):
+    return recogniser.identify([recogniser.score(each, source, source_stats) for each in signatures], far, 5)
 
 
-def learned(recogniser, signatures, source="door", traffic=None):
-    traffic = traffic or Traffic()
+def learned(recogniser, signatures, source="door", source_stats=None):
+    source_stats = source_stats or SourceStatistics()
     for each in signatures:
-        traffic = traffic.plus(recogniser.score(each, source, traffic).lesson)
-    return traffic
+        source_stats = source_stats.plus(recogniser.score(each, source, source_stats).source_update)
+    return source_stats
 
 
-def mean_own_score(recogniser, people, traffic, **how):
-    scored = (recogniser.score(signature(person, 9, **how), "door", traffic) for person in people)
+def mean_own_score(recogniser, people, source_stats, **how):
+    scored = (recogniser.score(signature(person, 9, **how), "door", source_stats) for person in people)
     return np.mean(
         [recogniser.verify([each], f"{person:03d}", 0.01).score for person, each in zip(people, scored, strict=True)]
     )
 
 
-def accepted(recogniser, far, source=None, traffic=None, takes=1, **how):
+def accepted(recogniser, far, source=None, source_stats=None, takes=1, **how):
     strangers = ([signature(person, take, **how) for take in range(takes)] for person in STRANGERS)
     return np.mean(
-        [bool(identify(recogniser, *own, source=source, traffic=traffic, far=far).subject) for own in strangers]
+        [
+            bool(identify(recogniser, *own, source=source, source_stats=source_stats, far=far).subject)
+            for own in strangers
+        ]
     )
 
 
@@ -143,9 +146,9 @@ def test_the_site_learns_how_its_own_people_change():
 
 @pytest.mark.parametrize("takes", [1, 4])
 def test_the_rate_holds_on_another_camera(takes):
-    traffic = learned(site(12, "desk"), (signature(person, camera=1) for person in range(100, 160)))
-    assert 0 < accepted(site(12, "desk"), 0.1, "door", traffic, takes, camera=1) <= 0.1
-    assert accepted(site(12, "desk"), 0.01, "door", traffic, takes, camera=1) <= 0.01
+    source_stats = learned(site(12, "desk"), (signature(person, camera=1) for person in range(100, 160)))
+    assert 0 < accepted(site(12, "desk"), 0.1, "door", source_stats, takes, camera=1) <= 0.1
+    assert accepted(site(12, "desk"), 0.01, "door", source_stats, takes, camera=1) <= 0.01
 
 
 def test_walks_add_up_and_copies_do_not():
@@ -158,7 +161,9 @@ def test_walks_add_up_and_copies_do_not():
 def test_a_source_is_learned_from_its_passers_by_and_again_after_a_move():
     recogniser, how = site(12, "desk"), {"day": 1, "camera": 1}
     before_move = learned(recogniser, (signature(person, camera=2) for person in range(100, 200)))
-    after_move = learned(recogniser, (signature(person, camera=1) for person in range(200, 300)), traffic=before_move)
+    after_move = learned(
+        recogniser, (signature(person, camera=1) for person in range(200, 300)), source_stats=before_move
+    )
     stale, unlearned, fresh = (
         mean_own_score(recogniser, range(12), each, **how) for each in (before_move, None, after_move)
     )
@@ -169,13 +174,15 @@ def test_a_source_is_learned_from_its_passers_by_and_again_after_a_move():
 @pytest.mark.parametrize("regulars", [(0,), (0, 1), (500,), (500, 501)])
 def test_a_camera_that_sees_the_same_few_people_all_day_stays_right(regulars):
     recogniser, how = site(12, "desk"), {"day": 1, "camera": 1}
-    traffic = learned(recogniser, (signature(person, take, **how) for take in range(10, 80) for person in regulars))
-    assert not traffic.holds_many_people
+    source_stats = learned(
+        recogniser, (signature(person, take, **how) for take in range(10, 80) for person in regulars)
+    )
+    assert not source_stats.holds_many_people
     for people in (range(2), range(2, 12)):
-        assert mean_own_score(recogniser, people, traffic, **how) > 0.85 * mean_own_score(
+        assert mean_own_score(recogniser, people, source_stats, **how) > 0.85 * mean_own_score(
             recogniser, people, None, **how
         )
-    assert accepted(recogniser, 0.1, "door", traffic, camera=1) <= 0.1
+    assert accepted(recogniser, 0.1, "door", source_stats, camera=1) <= 0.1
 
 
 @pytest.mark.parametrize("sources", [(None, None), ("desk", "desk"), ("desk", "door")])
@@ -231,8 +238,8 @@ def test_a_stranger_who_takes_over_the_only_subjects_track_is_not_named():
     recent, recogniser = RecentWalks(), site(1)
     for take in range(3):
         recent.add(TrackedWalk(signature(0, take), 1, 3 * take, 3 * take + 3))
-    walk, judge = TrackedWalk(signature(99), 1, 10, 13), partial(recogniser.identify, far=0.01, top=1)
-    assert recent.decide(walk, recogniser.score(walk.signature), recogniser, None, judge).verdict == "unknown"
+    walk, rule = TrackedWalk(signature(99), 1, 10, 13), partial(recogniser.identify, far=0.01, top=1)
+    assert recent.decide(walk, recogniser.score(walk.signature), recogniser, None, rule).verdict == "unknown"
 
 
 def test_the_curves_show_misses_and_look_alikes():

@@ -40,7 +40,7 @@ def store(database, subject_id, *signatures):
 
 
 def identify(gallery, walk):
-    recogniser = gallery.current().recogniser
+    recogniser = gallery.model().recogniser
     return recogniser.identify([recogniser.score(walk)], 0.01, 9)
 
 
@@ -50,9 +50,9 @@ def test_in_a_large_gallery_changes_count_at_once_and_the_refit_follows(database
             subject = store(database, str(person), *(signature(person, take) for take in range(3)))
             assert identify(live, signature(person, 7)).subject == subject.key
         live.store.delete(subject.id, False, "tester")
-        assert subject.key not in [lead.subject for lead in identify(live, signature(8, 7)).candidates]
-        wait_for(lambda: not live.current().unfitted)
-        assert subject.key not in live.current().recogniser.scorer.templates.owners
+        assert subject.key not in [candidate.subject for candidate in identify(live, signature(8, 7)).candidates]
+        wait_for(lambda: not live.model().unfitted)
+        assert subject.key not in live.model().recogniser.scorer.templates.owners
         with closing(Gallery(SubjectStore(database), "elda")) as restarted:
             assert identify(live, signature(2, 7)) == identify(restarted, signature(2, 7))
 
@@ -84,8 +84,8 @@ def test_a_failed_fit_falls_back_to_scores_and_later_refits_go_on(database, patc
         gallery = Gallery(SubjectStore(database), "elda")
         assert identify(gallery, signature(2, 7)).subject == subjects[2].key
         store(database, "6", signature(6))
-        wait_for(lambda: not gallery.current().unfitted)
-        assert gallery.current().recogniser.vote is None
+        wait_for(lambda: not gallery.model().unfitted)
+        assert gallery.model().recogniser.vote is None
     with closing(gallery):
         store(database, "7", signature(7))
-        wait_for(lambda: gallery.current().recogniser.vote)
+        wait_for(lambda: gallery.model().recogniser.vote)

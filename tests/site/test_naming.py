@@ -57,7 +57,7 @@ def test_only_sums_of_many_people_are_stored_and_no_replica_revives_them(tmp_pat
 
     def pass_by(sources, source, people):
         for take, person in enumerate(people):
-            sources.learn(recogniser.score(signature(person, take), source, sources.traffic(source)))
+            sources.learn(recogniser.score(signature(person, take), source, sources.statistics(source)))
         sources.save()
 
     with closing(Database(Settings(data_dir=tmp_path, **new_database()))) as database:
@@ -68,15 +68,15 @@ def test_only_sums_of_many_people_are_stored_and_no_replica_revives_them(tmp_pat
         for replica in (one, other):
             pass_by(replica, "door", range(110, 140))
         ((sealed, plain),) = sealed_values(database).items()
-        assert Sources(SourceStore(database)).traffic("door").walks == 30
+        assert Sources(SourceStore(database)).statistics("door").walks == 30
         assert plain[400:424] not in bytes_in(tmp_path)
 
         one.erase("door", "tester")
         pass_by(other, "door", range(140, 160))
-        assert (count(database, tables.sources), one.traffic("door"), other.traffic("door")) == (0, None, None)
+        assert (count(database, tables.sources), one.statistics("door"), other.statistics("door")) == (0, None, None)
         assert not any(piece in bytes_in(tmp_path) for piece in pieces(sealed))
         one.expire(before_s=float("inf"))
-        assert one.traffic("home") is None
+        assert one.statistics("home") is None
 
 
 def test_one_persons_clips_are_added_up(service, clip):

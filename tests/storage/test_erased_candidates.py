@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from gaitwatch.recognition.decision import Decision, Doubt, Lead
+from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event, EventQuery
 from gaitwatch.settings import Settings
 from gaitwatch.storage import backends, backup, candidates, tables
@@ -30,8 +30,8 @@ def add_unknown(database, walk, walk_id, *leads):
 
 def fill(database, observation, pairs):
     """Events in which she leads, and he; returns the two as candidates."""
-    her = Lead(enrol(database, "ann", observation(1)).key, HER_SCORE, HER_CHANCE)
-    him = Lead(enrol(database, "bo", observation(2)).key, HIS_SCORE, 0.5)
+    her = RankedCandidate(enrol(database, "ann", observation(1)).key, HER_SCORE, HER_CHANCE)
+    him = RankedCandidate(enrol(database, "bo", observation(2)).key, HIS_SCORE, 0.5)
     for number in range(pairs):
         add_unknown(database, observation(3), f"hers {number}", her, him)
         add_unknown(database, observation(3), f"his {number}", him, her)

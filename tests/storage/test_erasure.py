@@ -129,15 +129,15 @@ def test_a_large_gallery_refits_to_the_model_that_never_knew_them(tmp_path, obse
             enrol(database, f"{number}", *(made_up(observation(2 + number % 3), rng) for _ in range(2)))
         gone = enrol(database, "gone", observation(1), observation(1, 1))
         with closing(galleries.Gallery(store, projection)) as gallery:
-            with_them = gallery.current().recogniser
+            with_them = gallery.model().recogniser
             assert identify(with_them).subject == gone.key
             store.delete("gone", False, "tester")
             store.delete_walk("0", False, next(store.walks_of(store.get("0"))).key, "tester")
-            patched = gallery.current()
+            patched = gallery.model()
             assert gone.key in patched.unfitted and gone.key not in str(identify(patched.recogniser))
-            refitted = wait_for(lambda: not (now := gallery.current()).unfitted and now).recogniser
+            refitted = wait_for(lambda: not (now := gallery.model()).unfitted and now).recogniser
         with closing(galleries.Gallery(store, projection)) as gallery:
-            fresh = gallery.current().recogniser
+            fresh = gallery.model().recogniser
 
     def projected(recogniser):
         return recogniser.vote.kernel(recogniser.score(probe).point[None]).tolist()

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -11,19 +12,19 @@ from cryptography.exceptions import InvalidTag
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.errors import InputError
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.roles import Role
 from gaitwatch.runtime import wire
 from gaitwatch.schema.cameras import CameraChange, CameraConfig
 from gaitwatch.schema.events import EventQuery
 from gaitwatch.settings import Settings
-from gaitwatch.site.gallery import Gallery
+from gaitwatch.site.gallery import Gallery, signature_of
 from gaitwatch.storage import backup, tables
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.cameras import CameraStore
-from gaitwatch.storage.captures import CaptureStore
+from gaitwatch.storage.captures import CaptureEntry, CaptureStore
 from gaitwatch.storage.codec import Codec, new_key_text
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.events import EventStore
@@ -61,8 +62,8 @@ def fill(database, observation):
     add_event(EventStore(database), observation(1, 2), ann.key)
     captures = CaptureStore(database)
     captures.start("cy", "door", 1, "tester")
-    captures.offer("door", "walk", Seen(observation(3), 0.0))
-    SourceStore(database).save({"door": Traffic()}, revision=0)
+    captures.offer("door", "walk", CaptureEntry(observation(3), 0.0))
+    SourceStore(database).save({"door": SourceStatistics()}, revision=0)
     assert all(count(database, table) for table in tables.metadata.sorted_tables if sealed_columns(table))
 
 
@@ -84,11 +85,16 @@ def test_a_failed_transaction_leaves_nothing(database):
 
 
 def test_signatures_of_another_model_are_recomputed_from_the_outlines(database, observation):
+    def compute(outlines):
+        with ThreadPoolExecutor(1) as other_writer:
+            other_writer.submit(database.probe).result(10)
+        return signature_of(outlines)
+
     key, store = enrol(database, "one", observation(1)).key, SubjectStore(database)
-    assert store.refresh_signatures() == 0
+    assert store.refresh_signatures(compute) == 0
     with database.write() as connection:
         connection.execute(tables.walks.update().values(model="older", signature=b"of no use now"))
-    assert store.refresh_signatures() == 1
+    assert store.refresh_signatures(compute) == 1
     (walk,) = store.changed_since(None)[1][key].walks.values()
     np.testing.assert_allclose(walk.signature.rows, observation(1).signature.rows, atol=1e-5)
 
@@ -259,9 +265,9 @@ def test_a_backup_of_sqlite_moves_to_a_new_database(database, observation, tmp_p
     assert add_event(EventStore(database), observation(3)).id == 2
     assert KeyStore(database).holder(key.encode()).name == "admin"
     with closing(Gallery(SubjectStore(database), "elda")) as gallery:
-        roster = gallery.current()
-    scored = roster.recogniser.score(observation(1, 2).signature)
-    assert roster.identities[roster.recogniser.identify([scored], 0.01, 1).subject].id == "ann"
+        model = gallery.model()
+    scored = model.recogniser.score(observation(1, 2).signature)
+    assert model.snapshot.identities[model.recogniser.identify([scored], 0.01, 1).subject].id == "ann"
 
 
 def test_a_backup_taken_during_writes_holds_whole_subjects(database, observation, tmp_path):
@@ -329,6 +335,6 @@ def test_a_sealed_value_opens_only_unchanged_and_in_its_place(plain, place, bit)
 
 def test_a_walk_crosses_the_wire_whole(observation):
     sent = observation(1)
-    walk = wire.unpack(wire.pack(Seen(sent, 1.5)), Seen).walk
+    walk = wire.unpack(wire.pack(CameraObservation("door", sent, 1.5)), CameraObservation).walk
     np.testing.assert_array_equal(walk.signature.rows, sent.signature.rows)
     assert vars(walk) | {"signature": None} == vars(sent) | {"signature": None}

@@ -8,20 +8,20 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import APIKeyHeader, HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from gaitwatch.api.guard import Guard
+from gaitwatch.api.authentication import Authentication
 from gaitwatch.api.health import HealthProbe
 from gaitwatch.api.in_flight import InFlight
 from gaitwatch.api.limits import Limits
-from gaitwatch.api.observer import Observer
 from gaitwatch.api.paths import KeepSlashesEscaped
 from gaitwatch.api.policy import Policies
 from gaitwatch.api.problems import MEDIA_TYPE, answer_with_problems
+from gaitwatch.api.request_log import RequestLog
 from gaitwatch.api.routes import access, cameras, captures, events, monitoring, recognition, status, subjects, webhooks
 from gaitwatch.console import add_console
 from gaitwatch.schema.fields import Problem
 from gaitwatch.site.site import Site
 
-# (prefix, router, tag). Guard lets a request through only to a route that is listed here.
+# (prefix, router, tag). Authentication lets a request through only to a route that is listed here.
 ROUTERS = [
     ("/api/v1", recognition.router, "recognition"),
     ("/api/v1/admin/subjects", subjects.people_router(calibration_only=False), "subjects"),
@@ -52,12 +52,14 @@ def create_app(site: Site) -> FastAPI:
     # A request meets these from the last to the first.
     app.add_middleware(InFlight, site=site)
     app.add_middleware(Limits, settings=site.settings)
-    app.add_middleware(Guard, keys=site.keys, policies=Policies((prefix, router) for prefix, router, _ in ROUTERS))
+    app.add_middleware(
+        Authentication, keys=site.keys, policies=Policies((prefix, router) for prefix, router, _ in ROUTERS)
+    )
     app.add_middleware(KeepSlashesEscaped)
-    app.add_middleware(Observer)
+    app.add_middleware(RequestLog)
     answer_with_problems(app)
 
-    # Guard enforces the key. These only describe it in the OpenAPI document.
+    # Authentication enforces the key. These only describe it in the OpenAPI document.
     schemes = [Security(APIKeyHeader(name="X-API-Key", auto_error=False)), Security(HTTPBearer(auto_error=False))]
     problem = {"description": "A problem", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
     described: dict[str, Any] = {"dependencies": schemes, "responses": {"4XX": problem, "5XX": problem}}

@@ -39,7 +39,7 @@ class HealthProbe:
         try:
             for check in self._site.health_checks:
                 await asyncio.to_thread(check)
-            await self._site.analysts.check()
+            await self._site.video_jobs.check()
         except Exception as error:
             problem = Problem.model_validate_json(bytes(explain(error).body))
             return Fault(problem.code, problem.detail)

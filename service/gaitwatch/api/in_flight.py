@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gaitwatch.api.guard import presented_key
-from gaitwatch.errors import InputError
+from gaitwatch.api.authentication import presented_key
+from gaitwatch.errors import GaitwatchError
 from gaitwatch.schema.fields import composed
 from gaitwatch.site.site import Site
 from gaitwatch.storage import preconditions
@@ -48,5 +48,5 @@ async def enrolling(site: Site, path: str, calibration_only: bool) -> AsyncItera
         with site.enrolments.required(enrolment):
             yield
     finally:
-        with suppress(sa.exc.SQLAlchemyError, OSError, InputError):  # it has been answered, and the row expires
+        with suppress(sa.exc.SQLAlchemyError, OSError, GaitwatchError):  # it has been answered, and the row expires
             await asyncio.to_thread(site.enrolments.end, enrolment)

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gaitwatch.api.policy import Traffic
+from gaitwatch.api.policy import RequestKind
 from gaitwatch.api.problems import problem
 from gaitwatch.settings import Settings
 
@@ -18,10 +18,10 @@ SILENCE_S = 60.0  # within a body
 
 
 @dataclass
-class Lane:
-    """One kind of request, with places of its own, so that uploads cannot shut out an admin."""
+class Quota:
+    """One kind of request, with slots of its own, so that uploads cannot shut out an admin."""
 
-    places: int
+    slots: int
     max_mb: int = 1
     taken: int = 0
 
@@ -29,37 +29,37 @@ class Lane:
 class Limits:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._lanes = {
-            Traffic.UPLOADS: Lane(settings.max_uploads, settings.max_upload_mb),
-            Traffic.STREAMS: Lane(MAX_STREAMS),
-            Traffic.REQUESTS: Lane(MAX_OTHERS),
+        self._quotas = {
+            RequestKind.UPLOADS: Quota(settings.max_uploads, settings.max_upload_mb),
+            RequestKind.STREAMS: Quota(MAX_STREAMS),
+            RequestKind.REQUESTS: Quota(MAX_OTHERS),
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or "policy" not in scope:
             return await self._app(scope, receive, send)
-        traffic = scope["policy"].traffic
-        lane = self._lanes[traffic]
-        if int(Headers(scope=scope).get("content-length", 0)) > lane.max_mb * 2**20:
-            raise _too_large(lane)
-        if lane.taken >= lane.places:
-            detail = f"The limit of {lane.places} {traffic} in progress is reached. Try again shortly."
+        kind = scope["policy"].kind
+        quota = self._quotas[kind]
+        if int(Headers(scope=scope).get("content-length", 0)) > quota.max_mb * 2**20:
+            raise _too_large(quota)
+        if quota.taken >= quota.slots:
+            detail = f"The limit of {quota.slots} {kind} in progress is reached. Try again shortly."
             return await problem(429, "too_many_requests", detail, {"Retry-After": "2"})(scope, receive, send)
-        lane.taken += 1
+        quota.taken += 1
         try:
-            return await self._app(scope, _bounded(receive, lane), send)
+            return await self._app(scope, _bounded(receive, quota), send)
         finally:
-            lane.taken -= 1
+            quota.taken -= 1
 
 
 def give_each_request_a_thread(settings: Settings) -> None:
     """With fewer, those that wait to write hold up those that only read. Threads start only when needed."""
-    places = settings.max_uploads + MAX_STREAMS + MAX_OTHERS
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(places))
-    current_default_thread_limiter().total_tokens = places  # FastAPI's, for routes that are not async
+    slots = settings.max_uploads + MAX_STREAMS + MAX_OTHERS
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(slots))
+    current_default_thread_limiter().total_tokens = slots  # FastAPI's, for routes that are not async
 
 
-def _bounded(receive: Receive, lane: Lane) -> Receive:
+def _bounded(receive: Receive, quota: Quota) -> Receive:
     received, expects_more = 0, True
 
     async def receive_within_limits() -> Message:
@@ -70,12 +70,12 @@ def _bounded(receive: Receive, lane: Lane) -> Receive:
         except TimeoutError:
             raise HTTPException(408, f"Nothing of the request arrived for {SILENCE_S:.0f} s.") from None
         received, expects_more = received + len(message.get("body", b"")), message.get("more_body", False)
-        if received > lane.max_mb * 2**20:
-            raise _too_large(lane)
+        if received > quota.max_mb * 2**20:
+            raise _too_large(quota)
         return message
 
     return receive_within_limits
 
 
-def _too_large(lane: Lane) -> HTTPException:
-    return HTTPException(413, f"The request is larger than the limit of {lane.max_mb} MB. Send less at a time.")
+def _too_large(quota: Quota) -> HTTPException:
+    return HTTPException(413, f"The request is larger than the limit of {quota.max_mb} MB. Send less at a time.")

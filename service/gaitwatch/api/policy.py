@@ -17,7 +17,7 @@ from gaitwatch.site.site import Site
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 
-class Traffic(StrEnum):
+class RequestKind(StrEnum):
     """Each kind has its own limits on size and number."""
 
     UPLOADS = "uploads"
@@ -30,7 +30,7 @@ class Policy:
     """Decorates a route's function. Nobody can use a route without one."""
 
     role: Role | None  # None needs no key
-    traffic: Traffic = Traffic.REQUESTS
+    kind: RequestKind = RequestKind.REQUESTS
     during: Callable[[Site, str], AbstractAsyncContextManager[None]] | None = None  # given the path, before the body
 
     def __call__(self, endpoint: Endpoint) -> Endpoint:
@@ -38,7 +38,7 @@ class Policy:
         return endpoint
 
 
-class Entry(NamedTuple):
+class RoutePolicy(NamedTuple):
     path: re.Pattern[str]
     methods: set[str]
     policy: Policy | None
@@ -48,7 +48,9 @@ class Policies:
     def __init__(self, routers: Iterable[tuple[str, APIRouter]]) -> None:
         """Each router with its prefix, in the order in which the application tries them."""
         self._entries = [
-            Entry(compile_path(prefix + route.path)[0], route.methods or set(), vars(route.endpoint).get("policy"))
+            RoutePolicy(
+                compile_path(prefix + route.path)[0], route.methods or set(), vars(route.endpoint).get("policy")
+            )
             for prefix, router in routers
             for route in router.routes
             if isinstance(route, Route)

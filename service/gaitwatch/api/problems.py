@@ -15,15 +15,15 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
-from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
-from gaitwatch.schema.fields import Problem
+from gaitwatch.errors import ConflictError, ForbiddenError, GaitwatchError, InputError, NotFoundError, OutageError
+from gaitwatch.schema.fields import Problem, encodable
 from gaitwatch.storage.backends import is_disk_full
 from gaitwatch.storage.keys import RevokedKeyError
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
-STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, InputError: 422, UnavailableError: 503}
+STATUS = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, InputError: 422, OutageError: 503}
 CODES = {
     400: "malformed_request",
     403: "forbidden",
@@ -37,8 +37,7 @@ FILES_UNUSABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOENT, errno.EI
 
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
-    printable = detail.encode(errors="replace").decode()  # half a surrogate pair, quoted from the request
-    document = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=printable, **more)
+    document = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=encodable(detail), **more)
     return Response(document.model_dump_json(), status, headers, media_type=MEDIA_TYPE)
 
 
@@ -51,7 +50,7 @@ def outage(code: str, detail: str) -> Response:
 
 
 def answer_with_problems(app: FastAPI) -> None:
-    """In place of FastAPI's own handlers. All other errors reach `Observer`."""
+    """In place of FastAPI's own handlers. All other errors reach `RequestLog`."""
 
     async def handle(_: Request, error: Exception) -> Response:
         return explain(error)
@@ -65,7 +64,7 @@ def explain(error: Exception) -> Response:
     match error:
         case RevokedKeyError():
             return unauthorized(error.message)
-        case InputError():
+        case GaitwatchError():
             return problem(STATUS[type(error)], error.code, error.message, **error.details)
         case RequestValidationError() | ValidationError():
             # Values are left out, since one may be a password.

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import os
 import shutil
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
@@ -17,11 +16,11 @@ from gaitwatch.api.parameters import ThisSite
 from gaitwatch.errors import InputError
 from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.pipeline.observation import Observed, observe_recording
+from gaitwatch.runtime.files import OPEN_FILES
 from gaitwatch.schema.fields import Name
 from gaitwatch.site.clips import Clip
 
 MAX_FILES = 100
-OPEN_FILES = Path("/proc") / str(os.getpid()) / "fd"
 SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, the clip teaches nothing."
 
 Result = TypeVar("Result")
@@ -80,7 +79,7 @@ class Uploads:
         async with self._path_of(upload) as path:
             try:
                 job = (observe_recording, path, self.input, self.fps, keep_outlines)
-                return await self.site.analysts.run(*job, timeout_s=self.site.settings.max_analysis_s)
+                return await self.site.video_jobs.run(*job, timeout_s=self.site.settings.max_analysis_s)
             except InputError as error:
                 raise type(error)(error.code, f"{_name(upload)}: {error.message}", error.details) from None
 

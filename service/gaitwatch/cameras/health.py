@@ -4,7 +4,7 @@ import time
 from collections import Counter, deque
 from typing import Any
 
-from gaitwatch.cameras.messages import Heartbeat
+from gaitwatch.cameras.messages import Heartbeat, StreamState
 from gaitwatch.gait.reasons import ADVICE, Reason
 from gaitwatch.schema.cameras import CameraHealth, CameraWarning
 from gaitwatch.schema.fields import moment
@@ -25,7 +25,7 @@ VIEW_ADVICE = {
 class Health:
     def __init__(self, far: float) -> None:
         self._far = far
-        self.beat = Heartbeat("connecting")
+        self.beat = Heartbeat(StreamState.CONNECTING)
         self._counts: dict[str, Any] = dict.fromkeys(COUNTS, 0)
         self._skipped: Counter[Reason] = Counter()
         self._outcomes: deque[Reason | None] = deque(maxlen=RECENT_OUTCOMES)
@@ -40,7 +40,8 @@ class Health:
 
     def note_heartbeat(self, beat: Heartbeat) -> None:
         now_s = time.monotonic()
-        self._online_s += (now_s - self._beat_s) * (self.beat.state == "online")
+        if self.beat.state is StreamState.ONLINE:
+            self._online_s += now_s - self._beat_s
         self.beat, self._beat_s = beat, now_s
         self._last_error = beat.error or self._last_error
         self._last_frame_at = beat.last_frame_at or self._last_frame_at
@@ -64,7 +65,7 @@ class Health:
         walks_per_day = self._walks * DAY_S / max(self._online_s, MIN_TRAFFIC_SPAN_S)
         return CameraHealth(
             **self._counts,
-            state=self.beat.state,
+            state=self.beat.state.value,
             error=self.beat.error,
             last_error=self._last_error,
             fps=round(self.beat.fps, 1),

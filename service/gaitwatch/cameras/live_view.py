@@ -14,7 +14,7 @@ LIVE_WIDTH_PX = 800
 
 
 @dataclass(frozen=True)
-class Figure:
+class TrackOverlay:
     """Coordinates are pixels of the whole frame."""
 
     track: int
@@ -36,7 +36,7 @@ class Figure:
 class LiveView:
     jpeg: bytes
     size: tuple[int, int]  # of the whole frame
-    figures: list[Figure]
+    figures: list[TrackOverlay]
 
     @classmethod
     def of(
@@ -46,5 +46,5 @@ class LiveView:
         if reduced and scale < 1:
             shown = Frame(frame.time_s, tuple(cv2.resize(plane, None, fx=scale, fy=scale) for plane in frame.planes))
         jpeg = cv2.imencode(".jpg", shown.to_bgr(), (cv2.IMWRITE_JPEG_QUALITY, 75 if reduced else 90))[1].tobytes()
-        figures = [Figure.of(track, seen, cycles.get(track, 0)) for track, seen in outlines.items() if seen]
+        figures = [TrackOverlay.of(track, seen, cycles.get(track, 0)) for track, seen in outlines.items() if seen]
         return cls(jpeg, frame.size, figures)

@@ -2,9 +2,9 @@
 
 import time
 
-from gaitwatch.cameras.messages import Assignment
+from gaitwatch.cameras.messages import WorkerConfig
+from gaitwatch.cameras.monitor import NO_PICTURE_AFTER_S
 from gaitwatch.cameras.receiver import open_source
-from gaitwatch.cameras.worker import NO_PICTURE_AFTER_S
 from gaitwatch.errors import InputError
 from gaitwatch.schema.cameras import StreamFacts
 from gaitwatch.video import loss
@@ -16,9 +16,9 @@ from gaitwatch.video.timeline import Timeline
 FRAMES = 10
 
 
-def probe(assignment: Assignment) -> StreamFacts:
+def probe(config: WorkerConfig) -> StreamFacts:
     loss.start_listening()
-    with open_source(assignment) as source:
+    with open_source(config) as source:
         deadline_s = time.monotonic() + NO_PICTURE_AFTER_S
         decoder = Decoder(source.stream, Timeline(keep_gaps=False))
         frames: list[Frame] = []

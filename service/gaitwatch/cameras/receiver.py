@@ -1,5 +1,6 @@
 """Receives a camera's packets on a thread of its own, so that slow analysis never stalls the network."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import av
 
-from gaitwatch.cameras.messages import Assignment
+from gaitwatch.cameras.messages import WorkerConfig
 from gaitwatch.cameras.retries import Retries, explained
 from gaitwatch.errors import InputError
 from gaitwatch.video.clip import open_clip
@@ -21,8 +22,8 @@ from gaitwatch.video.timeline import Timeline
 from gaitwatch.vision.gate import GatedDecoder, Watcher
 
 # Waking for each packet is half of what an empty scene costs, so they are then read in batches.
-# A doze is shorter than the video that it is taken for, so that no backlog can grow.
-BATCH_S, DOZE_S = 0.23, 0.2
+# The pause is shorter than the video that it is taken for, so that no backlog can grow.
+BATCH_S, BATCH_PAUSE_S = 0.23, 0.2
 MAX_QUEUED = 600  # packets; the worker sheds load long before this
 
 
@@ -33,23 +34,23 @@ class Arrival:
     at_s: float  # monotonic
 
 
-def open_source(assignment: Assignment) -> AbstractContextManager[Source]:
-    location = assignment.location
+def open_source(config: WorkerConfig) -> AbstractContextManager[Source]:
+    location = config.location
     if not isinstance(location, Path):
-        return open_stream(location, assignment.transport)
+        return open_stream(location, config.transport)
     if not location.is_file():
         raise InputError("wrong_path", "Wrong path: there is no such file in the media folder.")
     return open_clip(location)
 
 
 class Receiver(threading.Thread):
-    def __init__(self, assignment: Assignment, watcher: Watcher) -> None:
+    def __init__(self, config: WorkerConfig, watcher: Watcher) -> None:
         super().__init__(daemon=True)
         self.queue: deque[Arrival] = deque(maxlen=MAX_QUEUED)
         self.arrived = threading.Event()
         self.drained = threading.Event()  # the worker is done with the connection that ended
         self.error: InputError | None = None
-        self._assignment, self._watcher = assignment, watcher
+        self._config, self._watcher = config, watcher
         self._retries = Retries()
 
     def run(self) -> None:
@@ -57,8 +58,8 @@ class Receiver(threading.Thread):
             started_s = time.monotonic()
             try:
                 self._receive()
-                if isinstance(self._assignment.location, Path):
-                    if self._assignment.loop:
+                if isinstance(self._config.location, Path):
+                    if self._config.loop:
                         continue
                     self.error = InputError("file_ended", "The file has been played to its end.")
                     threading.Event().wait()
@@ -70,24 +71,26 @@ class Receiver(threading.Thread):
             time.sleep(self._retries.pause_s(self.error, time.monotonic() - started_s))
 
     def _receive(self) -> None:
-        with open_source(self._assignment) as source:
+        with open_source(self._config) as source:
             self._retries.note_login()
             decoder = GatedDecoder(source.stream, Timeline(keep_gaps=False), self._watcher)
-            replayed = isinstance(self._assignment.location, Path)
+            if not self._config.gate:
+                decoder.keep_open(math.inf)
+            replayed = isinstance(self._config.location, Path)
             # UDP would overflow its buffer, and packets that are dated by their arrival would bunch up.
-            may_doze = not replayed and self._assignment.transport == "tcp" and not isinstance(source, UntimedSource)
-            clock, dozed_s = PacketClock(), 0.0
+            may_batch = not replayed and self._config.transport == "tcp" and not isinstance(source, UntimedSource)
+            clock, batched_s = PacketClock(), 0.0
             try:
                 for packet, at_s in (_paced if replayed else _timed)(source.packets()):
                     self.error = None
                     clock.advance(packet)
                     self.queue.append(Arrival(packet, decoder, at_s))
-                    if not (may_doze and decoder.is_closed):
+                    if not (may_batch and decoder.is_closed):
                         self.arrived.set()
-                    elif clock.now_s - dozed_s >= BATCH_S:
-                        dozed_s = clock.now_s
+                    elif clock.now_s - batched_s >= BATCH_S:
+                        batched_s = clock.now_s
                         self.arrived.set()
-                        time.sleep(DOZE_S)
+                        time.sleep(BATCH_PAUSE_S)
             finally:
                 # The decoder belongs to the container, which must stay open until the worker is done.
                 self.drained.clear()

@@ -11,18 +11,16 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.health import Health
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Assignment, Command, Heartbeat, Seen
-from gaitwatch.cameras.walk_queue import OnWalk, WalkQueue
+from gaitwatch.cameras.messages import CameraObservation, Command, Heartbeat, OnWalk, StreamState, WorkerConfig
+from gaitwatch.cameras.walk_queue import WalkQueue
 from gaitwatch.cameras.worker import watch
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.walk import Skipped
 from gaitwatch.runtime import processes
 from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.schema.events import StateChange
-from gaitwatch.vision.zones import Zones
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +43,7 @@ class Supervisor(threading.Thread):
         self._keeps_outlines = False
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._using_worker = threading.RLock()
-        self._looking = threading.Lock()
+        self._awaiting_picture = threading.Lock()
         self._pictures: SimpleQueue[LiveView] = SimpleQueue()
 
     def run(self) -> None:
@@ -57,7 +55,7 @@ class Supervisor(threading.Thread):
             except (InputError, OSError) as refusal:
                 error = str(refusal)
             if not self._stopping.is_set():
-                self._receive(Heartbeat("offline", error, reconnects=1))
+                self._receive(Heartbeat(StreamState.OFFLINE, error, reconnects=1))
                 self._stopping.wait(RESTART_PAUSE_S * random.uniform(0.6, 1))
         self._walks.close()
 
@@ -72,10 +70,10 @@ class Supervisor(threading.Thread):
             self._keeps_outlines = wanted
             self._send(Command.KEEP_OUTLINES if wanted else Command.DROP_OUTLINES)
 
-    def look(self, command: Command) -> LiveView:
+    def picture(self, command: Command) -> LiveView:
         """The latest frame."""
-        with self._looking, suppress(Empty):
-            if self.health.beat.state == "online":
+        with self._awaiting_picture, suppress(Empty):
+            if self.health.beat.state is StreamState.ONLINE:
                 self._pictures = SimpleQueue()
                 self._send(command)
                 return self._pictures.get(timeout=PICTURE_WAIT_S)
@@ -87,21 +85,21 @@ class Supervisor(threading.Thread):
                 self._worker[1].send(command)
 
     def _run_worker(self) -> None:
-        config = self.config
-        zones = Zones(tuple(config.watch), tuple(config.ignore))
-        task = Assignment(locate(config, self._media_folder), config.transport, config.loop, zones)
-        ours, theirs = processes.context().Pipe()
-        with ours:
-            with theirs:
-                process = processes.context().Process(target=watch, args=(task, theirs), daemon=True)
+        config = WorkerConfig.of(self.config, self._media_folder)
+        pipe, child_pipe = processes.context().Pipe()
+        with pipe:
+            with child_pipe:
+                process = processes.context().Process(
+                    target=watch, args=(self.config.id, config, child_pipe), daemon=True
+                )
                 process.start()
             try:
                 with self._using_worker:
-                    self._worker = process, ours
+                    self._worker = process, pipe
                     if self._keeps_outlines:
                         self._send(Command.KEEP_OUTLINES)
                 with suppress(EOFError, OSError):
-                    self._listen(ours)
+                    self._listen(pipe)
             finally:
                 with self._using_worker:
                     self._worker = None
@@ -111,16 +109,16 @@ class Supervisor(threading.Thread):
 
     def _listen(self, worker: Connection) -> None:
         """Returns when the worker has hung, or the camera is being stopped."""
-        patience_s = STARTING_S
-        while not self._stopping.is_set() and worker.poll(patience_s):
-            patience_s = HUNG_AFTER_S
+        timeout_s = STARTING_S
+        while not self._stopping.is_set() and worker.poll(timeout_s):
+            timeout_s = HUNG_AFTER_S
             self._receive(worker.recv())
 
-    def _receive(self, message: Heartbeat | Seen | Skipped | LiveView) -> None:
+    def _receive(self, message: Heartbeat | CameraObservation | Skipped | LiveView) -> None:
         match message:
             case Heartbeat():
                 before = self.health.beat.state
-                if before == "online" and message.state == "offline":
+                if before is StreamState.ONLINE and message.state is StreamState.OFFLINE:
                     self._walks.drain(LAST_EVENT_WAIT_S)
                 self.health.note_heartbeat(message)
                 if message.state != before:
@@ -129,7 +127,7 @@ class Supervisor(threading.Thread):
                 self.health.note_skip(message.reason)
             case LiveView():
                 self._pictures.put(message)
-            case Seen():
+            case CameraObservation():
                 if message.walk.final:
                     self.health.note_walk(message.began_at)
                 self._walks.add(message)
@@ -137,7 +135,7 @@ class Supervisor(threading.Thread):
     def _announce(self) -> None:
         camera, state, error = self.config.id, self.health.beat.state, self.health.beat.error
         log.info("camera is %s", state, extra={"camera": camera, "error": error})
-        self._on_change(StateChange(camera=camera, time=datetime.now(UTC), state=state, error=error))
+        self._on_change(StateChange(camera=camera, time=datetime.now(UTC), state=state.value, error=error))
 
 
 def no_picture(state: str) -> ConflictError:

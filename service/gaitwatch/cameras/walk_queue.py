@@ -5,15 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation, OnWalk
 
 log = logging.getLogger(__name__)
 
 MAX_WAITING = 1000  # walks, of about 15 kB each
 MAX_WAITING_PROVISIONAL = 24  # one for each person in a full view; behind more, it would be stale by its turn
 LAST_WALKS_S = 10.0
-
-OnWalk = Callable[[str, Seen], None]  # with the camera's id
 
 
 class WalkQueue:
@@ -25,12 +23,12 @@ class WalkQueue:
         self._thread = ThreadPoolExecutor(1, f"walks of {camera}")
         self._waiting: deque[Future[None]] = deque()
 
-    def add(self, seen: Seen) -> None:
+    def add(self, observed: CameraObservation) -> None:
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft()
-        if len(self._waiting) < (MAX_WAITING if seen.walk.final else MAX_WAITING_PROVISIONAL):
-            self._waiting.append(self._thread.submit(self._hand_on, seen))
-        elif seen.walk.final:
+        if len(self._waiting) < (MAX_WAITING if observed.walk.final else MAX_WAITING_PROVISIONAL):
+            self._waiting.append(self._thread.submit(self._record, observed))
+        elif observed.walk.final:
             log.error("too many walks wait to be recorded: one is dropped", extra={"camera": self._camera})
             self._on_outcome(False)
 
@@ -43,12 +41,12 @@ class WalkQueue:
         if dropped := sum(walk.cancelled() for walk in self._waiting):
             log.error("a camera stopped with walks unrecorded", extra={"camera": self._camera, "walks": dropped})
 
-    def _hand_on(self, seen: Seen) -> None:
+    def _record(self, observed: CameraObservation) -> None:
         try:
-            self._on_walk(self._camera, seen)
+            self._on_walk(observed)
         except Exception:  # a full disk, say: the camera must go on regardless
             log.exception("a walk could not be recorded", extra={"camera": self._camera})
             self._on_outcome(False)
         else:
-            if seen.walk.final:
+            if observed.walk.final:
                 self._on_outcome(True)

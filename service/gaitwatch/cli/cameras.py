@@ -23,6 +23,7 @@ Url = Annotated[str, Argument(help="rtsp(s)://, http(s):// for MJPEG or FLV, or 
 Transport = Annotated[str | None, Option(help="tcp, the default, or udp.")]
 Label = Annotated[str | None, Option(help="In a cluster: only workers with this label run it.")]
 Loop = Annotated[bool | None, Option(help="Replay a file for ever.")]
+Gate = Annotated[bool | None, Option(help="Leave an empty scene undecoded, the default; or decode every frame.")]
 Zones = Annotated[list[str] | None, Option(help='Corners as fractions, "0,0 0.5,0 0.5,1"; "" for none. Repeatable.')]
 COLUMNS = ("id", "state", "fps", "lag_s", "people", "walks", "false_matches_per_day")
 
@@ -46,6 +47,7 @@ def add(
     label: Label = None,
     far: Far = None,
     loop: Loop = None,
+    gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
 ) -> None:
@@ -53,7 +55,7 @@ def add(
     from gaitwatch.schema.cameras import CameraConfig
 
     fields = _fields(
-        username, url=url, transport=transport, label=label, far=far, loop=loop, watch=watch, ignore=ignore
+        username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
     status = service.client.add_camera(CameraConfig(id=camera, **fields))
     service.show(status, lambda: _print(status))
@@ -70,12 +72,13 @@ def change(
     label: Label = None,
     far: Far = None,
     loop: Loop = None,
+    gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
 ) -> None:
     """Change only the given settings."""
     fields = _fields(
-        username, url=url, transport=transport, label=label, far=far, loop=loop, watch=watch, ignore=ignore
+        username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
     _change(service, camera, fields)
 

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from gaitwatch.cli.options import DataDir, Yes, settings
 from gaitwatch.cli.output import plain
-from gaitwatch.errors import InputError
+from gaitwatch.errors import InputError, OutageError
 
 if TYPE_CHECKING:
     from gaitwatch.settings import Settings
@@ -109,4 +109,4 @@ def _database(
         with closing(Database(chosen, use, may_be_new, offered_key)) as database:
             yield database
     except DBAPIError as error:
-        raise InputError("database_unavailable", f"The database failed: {error.orig}") from None
+        raise OutageError("database_unavailable", f"The database failed: {error.orig}") from None

@@ -61,13 +61,13 @@ def _populate(site: "Site") -> Path:
     from gaitwatch.pipeline.observation import observe_recording
     from gaitwatch.schema.cameras import CameraConfig
     from gaitwatch.site.clips import Clip
-    from gaitwatch.site.enrolment import EnrolmentOptions, enrol
+    from gaitwatch.site.enrolment import EnrolmentOptions
     from gaitwatch.storage.audit import LOCAL_ACTOR
     from gaitwatch.synthetic.samples import Samples
 
     rendered = Samples.render(site.settings.media_folder)
     for subject, clip in rendered.people.items():
         observed = observe_recording(clip, Input.VIDEO, 0, keep_outlines=True)
-        enrol(site.gallery, subject, [Clip(clip.name, observed)], LOCAL_ACTOR, EnrolmentOptions(source="yard"))
-    site.fleet.add(CameraConfig(id="yard", url=rendered.scene.name, loop=True), LOCAL_ACTOR)
+        site.subjects.enrol(subject, [Clip(clip.name, observed)], EnrolmentOptions(source="yard"), LOCAL_ACTOR)
+    site.cameras.add(CameraConfig(id="yard", url=rendered.scene.name, loop=True), LOCAL_ACTOR)
     return rendered.probe

@@ -38,8 +38,10 @@ def enrol(
 
     if not clips and (name or track is not None):
         raise typer.BadParameter("--name and --track are for one subject's clips.")
-    material = RecordingKind(kind)
-    recordings, passed_over = _of_one(subject, clips, material) if clips else _of_many(Path(subject), material)
+    recording_kind = RecordingKind(kind)
+    recordings, passed_over = (
+        _of_one(subject, clips, recording_kind) if clips else _of_many(Path(subject), recording_kind)
+    )
     with progress_bar() as bar:
         task = bar.add_task("Enrolling", total=len(recordings))
         reports = enrol_all(
@@ -53,20 +55,24 @@ def enrol(
         raise typer.Exit(ExitCode.FAILED)
 
 
-def _of_one(subject: str, clips: list[Path], material: RecordingKind) -> tuple[list["Recording"], list["FileReport"]]:
+def _of_one(
+    subject: str, clips: list[Path], recording_kind: RecordingKind
+) -> tuple[list["Recording"], list["FileReport"]]:
     from gaitwatch.video.collection import MIN_LOOSE_FRAMES, Recording, recordings_in
 
-    found = {clip: list(recordings_in(clip, material, MIN_LOOSE_FRAMES)) if clip.is_dir() else [clip] for clip in clips}
+    found = {
+        clip: list(recordings_in(clip, recording_kind, MIN_LOOSE_FRAMES)) if clip.is_dir() else [clip] for clip in clips
+    }
     recordings = [Recording(subject, path.name, path) for paths in found.values() for path in paths]
     return recordings, [_empty(subject, clip) for clip, paths in found.items() if not paths]
 
 
-def _of_many(folder: Path, material: RecordingKind) -> tuple[list["Recording"], list["FileReport"]]:
+def _of_many(folder: Path, recording_kind: RecordingKind) -> tuple[list["Recording"], list["FileReport"]]:
     from gaitwatch.video.collection import discover, folders_in, loose_in
 
     if not folder.is_dir() or not (people := folders_in(folder)):
         raise InputError("no_recordings", f"{folder} is not a folder of per-person folders. {USAGE}")
-    recordings = discover(folder, material)
+    recordings = discover(folder, recording_kind)
     recorded = {recording.subject for recording in recordings}
     empty = [_empty(person.name, person) for person in people if person.name not in recorded]
     loose = [_failed("", path, "no_subject", "It is in nobody's folder.") for path in loose_in(folder)]

@@ -16,7 +16,7 @@ from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, Segmenter
 
 def evaluate(
     folder: Annotated[Path, Argument(exists=True, file_okay=False, help="Holds <subject>/<recording>.")],
-    material: Annotated[RecordingKind, Option("--input", help="What the recordings are.")] = RecordingKind.VIDEO,
+    recording_kind: Annotated[RecordingKind, Option("--input", help="What the recordings are.")] = RecordingKind.VIDEO,
     method: Annotated[list[str] | None, Option(help="default, elda-svm, kfda-nn, … or all. Repeatable.")] = None,
     enrol: Annotated[list[str] | None, Option(help="A glob of the recordings to enrol. Repeatable.")] = None,
     probe: Annotated[list[str] | None, Option(help="A glob of probes; each is a condition. Repeatable.")] = None,
@@ -38,8 +38,10 @@ def evaluate(
         raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")
     if html and not html.parent.is_dir():
         raise InputError("bad_output", f"There is no folder {html.parent} for the report.")
-    methods = experiment.choose_methods([name for each in method or ["default"] for name in each.split(",")], material)
-    if not (discovered := discover(folder, material)):
+    methods = experiment.choose_methods(
+        [name for each in method or ["default"] for name in each.split(",")], recording_kind
+    )
+    if not (discovered := discover(folder, recording_kind)):
         hint = "If the files are finished energy images, add --input energy."
         raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
     recordings = splits.matching(discovered, only)
@@ -47,7 +49,7 @@ def evaluate(
         chosen = [replace(each, sources=sources) for each in splits.by_globs(recordings, enrol, probe or [])]
     else:
         chosen = splits.every_k_of_n(recordings, k_of_n) if k_of_n else splits.leave_one_out(recordings)
-    described = experiment.describe_all(chosen, Reading(material, segmenter, fps), methods.values())
+    described = experiment.describe_all(chosen, Reading(recording_kind, segmenter, fps), methods.values())
     failures = {f"{each.subject}/{each.name}": found.failure for each, found in described.items() if found.failure}
     for name, failure in failures.items():
         print(f"no walk in {name}: {failure}", file=sys.stderr)

@@ -8,7 +8,7 @@ from gaitwatch.cli import cameras, data, demo, enrol, evaluate, events, inspect,
 from gaitwatch.cli import webhooks as hooks
 from gaitwatch.cli.options import ExitCode
 from gaitwatch.cli.output import plain
-from gaitwatch.errors import ForbiddenError, InputError, UnavailableError
+from gaitwatch.errors import ForbiddenError, GaitwatchError, OutageError
 
 RUN, USE, MANAGE, DATA, ALONE = "Run", "Use a service", "Manage a service", "Stored data", "Without a service"
 COMMANDS = {
@@ -19,7 +19,6 @@ COMMANDS = {
     ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
 }
 GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}
-EXIT_CODES: dict[type, ExitCode] = {UnavailableError: ExitCode.UNAVAILABLE, ForbiddenError: ExitCode.FORBIDDEN}
 
 app = typer.Typer(
     help="Tells who is walking past a fixed camera.",
@@ -39,7 +38,16 @@ def main() -> None:
         app()
     except Exception as error:
         print(f"gaitwatch: {plain(_explained(error))}", file=sys.stderr)
-        sys.exit(EXIT_CODES.get(type(error), ExitCode.FAILED))
+        sys.exit(_exit_code(error))
+
+
+def _exit_code(error: Exception) -> ExitCode:
+    match error:
+        case OutageError():
+            return ExitCode.UNAVAILABLE
+        case ForbiddenError():
+            return ExitCode.FORBIDDEN
+    return ExitCode.FAILED
 
 
 def _explained(error: Exception) -> str:
@@ -47,7 +55,7 @@ def _explained(error: Exception) -> str:
     from pydantic import ValidationError
 
     match error:
-        case InputError():
+        case GaitwatchError():
             return error.message
         case OSError():
             return f"{error.strerror or error}: {error.filename or ''}".rstrip(": ")

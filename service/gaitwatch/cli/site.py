@@ -8,7 +8,7 @@ from typer import Option
 
 from gaitwatch.cli.output import print_table
 from gaitwatch.cli.remote import Remote, remote
-from gaitwatch.errors import UnavailableError
+from gaitwatch.errors import OutageError
 
 if TYPE_CHECKING:
     from gaitwatch.recognition.decision import OperatingPoint
@@ -24,7 +24,7 @@ def status(service: Remote, wait: Annotated[float, Option(help="Seconds to wait 
     while True:
         try:
             return _show(service, service.client.status())
-        except UnavailableError:
+        except OutageError:
             if time.monotonic() >= deadline_s:
                 raise
         time.sleep(RETRY_S)

@@ -1,6 +1,5 @@
 """`gaitwatch subjects`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ from typer import Option
 from gaitwatch.cli.options import Yes
 from gaitwatch.cli.output import plain, print_fields, print_table
 from gaitwatch.cli.remote import Remote, group, remote
+from gaitwatch.runtime.files import owner_only
 
 if TYPE_CHECKING:
     from gaitwatch.schema.subjects import SubjectReport
@@ -54,7 +54,7 @@ def rename(service: Remote, subject: str, name: str) -> None:
 def export(service: Remote, subject: str, zip_file: Path) -> None:
     """Save all that is held on a subject. The zip is not encrypted."""
     package = service.client.export_subject(subject)
-    with open(zip_file, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(zip_file, "xb", opener=owner_only) as file:
         file.write(package)
 
 

@@ -9,12 +9,10 @@ from pydantic import BaseModel
 
 from gaitwatch.client import clips
 from gaitwatch.client.client import Client
-from gaitwatch.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
+from gaitwatch.errors import ForbiddenError, InputError, NotFoundError, OutageError
 from gaitwatch.inputs import Input
-from gaitwatch.schema.fields import composed
+from gaitwatch.schema.fields import composed, encodable
 from gaitwatch.video.collection import Recording
-
-DEFAULT_JOBS = 4
 
 
 class FileReport(BaseModel):
@@ -32,7 +30,7 @@ def enrol_all(
     kind: Input | None = None,
     fps: float | None = None,
     track: int | None = None,
-    jobs: int = DEFAULT_JOBS,
+    jobs: int = 1,
     on_done: Callable[[FileReport], None] = lambda _: None,
     source: str | None = None,
     force: bool = False,
@@ -47,7 +45,7 @@ def enrol_all(
             return set()
 
     def enrol_one(recording: Recording) -> FileReport:
-        names = {"subject": composed(_printable(recording.subject)), "file": _printable(str(recording.path))}
+        names = {"subject": composed(encodable(recording.subject)), "file": encodable(str(recording.path))}
         try:
             known = known_files(recording.subject) if track is None else set()
             if known and clips.sha256(recording.path) in known:
@@ -55,7 +53,7 @@ def enrol_all(
             enrolment = client.enrol(
                 recording.subject, recording.path, kind=kind, fps=fps, track=track, source=source, force=force
             )
-        except (ForbiddenError, UnavailableError):
+        except (ForbiddenError, OutageError):
             raise
         except InputError as error:
             return FileReport(**names, outcome="failed", code=error.code, notes=[error.message])
@@ -68,12 +66,9 @@ def enrol_all(
         return FileReport(**names, outcome="enrolled" if walks else "already_enrolled", walks=walks, notes=notes)
 
     def reported(recording: Recording) -> FileReport:
-        on_done(report := enrol_one(recording))
+        report = enrol_one(recording)
+        on_done(report)
         return report
 
     with ThreadPoolExecutor(jobs) as pool:
         return list(pool.map(reported, recordings))
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()

@@ -12,7 +12,7 @@ import httpx
 
 from gaitwatch.client import clips
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
-from gaitwatch.schema.fields import Problem
+from gaitwatch.schema.fields import Problem, encodable
 
 TIMEOUT = httpx.Timeout(60, connect=10)
 ANALYSIS_TIMEOUT = httpx.Timeout(60, connect=10, read=None)  # the service has its own limit
@@ -102,7 +102,8 @@ class _Counted(httpx.SyncByteStream):
         sent = 0
         for chunk in self._body:
             yield chunk
-            self._progress(sent := sent + len(chunk), self._total)
+            sent += len(chunk)
+            self._progress(sent, self._total)
 
 
 def _is_this_machine(host: str) -> bool:
@@ -118,4 +119,4 @@ def _given(query: Query) -> dict[str, Any]:
 
 
 def _label(recording: str | Path) -> str:
-    return Path(recording).name.encode(errors="replace").decode() or "frames"
+    return encodable(Path(recording).name) or "frames"

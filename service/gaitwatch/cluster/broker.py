@@ -16,17 +16,17 @@ from nats.errors import SecureConnWantedError
 from nats.js.api import RetentionPolicy
 from nats.js.errors import KeyWrongLastSequenceError, NotFoundError, ServiceUnavailableError
 
-from gaitwatch.cameras.crew import Order
+from gaitwatch.cameras.pool import CameraSpec
 from gaitwatch.cluster.messages import WALKS
 from gaitwatch.embedding.population import population_model
-from gaitwatch.errors import ConflictError, InputError, UnavailableError
+from gaitwatch.errors import ConflictError, InputError, OutageError
 from gaitwatch.runtime import wire
 from gaitwatch.settings import Settings
 from gaitwatch.storage.keyring import parse_key
 
 log = logging.getLogger(__name__)
 
-WALK_STREAM, ORDERS, CLAIMS = "GAITWATCH_WALKS", "gaitwatch_orders", "gaitwatch_claims"
+WALK_STREAM, SPECS, CLAIMS = "GAITWATCH_WALKS", "gaitwatch_orders", "gaitwatch_claims"
 KEY_CHECK, SITE_ID = "key-check", "site-id"  # written by whoever comes first
 CLAIM_S = 6.0  # how long a claim lasts without being renewed
 TICK_S = 1.0
@@ -52,8 +52,8 @@ class Broker:
         self._has_connected = False
         self._is_prepared = False
         self._has_warned = False
-        self._orders: dict[str, Order | None] = {}
-        self._orders_read = 0  # up to this sequence number
+        self._specs: dict[str, CameraSpec | None] = {}
+        self._specs_read = 0  # up to this sequence number
         self._reading = asyncio.Lock()
 
     @property
@@ -80,7 +80,7 @@ class Broker:
             except BROKER_ERRORS as error:
                 if isinstance(error, ServiceUnavailableError) and error.err_code != JETSTREAM_STARTING:
                     message = "NATS has no JetStream. Start it with --jetstream."
-                    raise UnavailableError("broker_unavailable", message) from None
+                    raise OutageError("broker_unavailable", message) from None
                 await self._note_error(error)
                 await asyncio.sleep(TICK_S)
 
@@ -94,29 +94,29 @@ class Broker:
         except NotFoundError:
             queue = RetentionPolicy.WORK_QUEUE
             await jetstream.add_stream(name=WALK_STREAM, subjects=[WALKS], retention=queue, max_age=WALK_KEPT_S)
-        for bucket, lifetime_s in ((ORDERS, None), (CLAIMS, CLAIM_S)):
+        for bucket, lifetime_s in ((SPECS, None), (CLAIMS, CLAIM_S)):
             try:
                 await jetstream.key_value(bucket)
             except NotFoundError:
                 await jetstream.create_key_value(bucket=bucket, ttl=lifetime_s, direct=True)
-        self.order_book, self.claims = await jetstream.key_value(ORDERS), await jetstream.key_value(CLAIMS)
+        self.spec_bucket, self.claims = await jetstream.key_value(SPECS), await jetstream.key_value(CLAIMS)
         await self._check_membership()
         async with self._reading:
-            self._orders, self._orders_read, self._is_prepared = {}, 0, True
+            self._specs, self._specs_read, self._is_prepared = {}, 0, True
 
-    async def orders(self) -> dict[str, Order | None]:
+    async def specs(self) -> dict[str, CameraSpec | None]:
         """By key; None for one that cannot be read. Fetches only what is new since the last call."""
         async with self._reading:
             with suppress(NotFoundError):
                 while True:
                     entry = await self.jetstream.get_msg(
-                        f"KV_{ORDERS}", self._orders_read + 1, f"$KV.{ORDERS}.camera.*", direct=True, next=True
+                        f"KV_{SPECS}", self._specs_read + 1, f"$KV.{SPECS}.camera.*", direct=True, next=True
                     )
-                    key, self._orders_read = str(entry.subject).removeprefix(f"$KV.{ORDERS}."), entry.seq or 0
-                    self._orders.pop(key, None)
+                    key, self._specs_read = str(entry.subject).removeprefix(f"$KV.{SPECS}."), entry.seq or 0
+                    self._specs.pop(key, None)
                     if entry.data:
-                        self._orders[key] = self.open(entry.data, Order)
-            return dict(self._orders)
+                        self._specs[key] = self.open(entry.data, CameraSpec)
+            return dict(self._specs)
 
     def seal(self, message: object) -> bytes:
         return self._codec.seal(wire.pack(message), _place(type(message)))
@@ -130,7 +130,7 @@ class Broker:
             self._has_warned = True
             return None
 
-    async def tell(self, subject: str, message: object) -> None:
+    async def publish(self, subject: str, message: object) -> None:
         """For what is of no use later."""
         if self.client.is_connected:
             with suppress(*BROKER_ERRORS):
@@ -155,12 +155,12 @@ class Broker:
 
     async def _first_written(self, key: str, value: bytes) -> bytes:
         with suppress(KeyWrongLastSequenceError):
-            await self.order_book.create(key, self._codec.seal(value, key))
-        return self._codec.open((await self.order_book.get(key)).value or b"", key)
+            await self.spec_bucket.create(key, self._codec.seal(value, key))
+        return self._codec.open((await self.spec_bucket.get(key)).value or b"", key)
 
     async def _note_error(self, error: Exception) -> None:
         if not self._has_connected and _is_refusal(error):  # this ends nats-py's tries, which cannot succeed
-            raise UnavailableError("broker_unavailable", f"NATS cannot be used: {error}")
+            raise OutageError("broker_unavailable", f"NATS cannot be used: {error}")
         if (text := str(error) or type(error).__name__) != self._last_error:
             log.warning("trouble with the broker", extra={"error": text})
         self._last_error = text

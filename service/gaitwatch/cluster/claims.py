@@ -13,7 +13,7 @@ from gaitwatch.schema.cameras import CameraHealth
 
 
 @dataclass(frozen=True)
-class Held:
+class HeldClaim:
     since: float
     revision: int
     valid_until: float  # Unix time, which also runs while a machine sleeps
@@ -22,7 +22,7 @@ class Held:
 class Claims:
     def __init__(self, broker: Broker) -> None:
         self.holder = uuid.uuid4().hex
-        self.held: dict[str, Held] = {}
+        self.held: dict[str, HeldClaim] = {}
         self._broker = broker
 
     def is_certain(self, key: str, at: float) -> bool:
@@ -31,13 +31,13 @@ class Claims:
         return held is not None and at < held.valid_until
 
     async def hold(self, key: str, health: CameraHealth | None = None) -> Claim | None:
-        """Takes or renews a claim. Returns the rival's, if someone else has it."""
+        """Takes or renews a claim. Returns the holder's, if someone else has it."""
         now, held = time.time(), self.held.get(key)
         since, revision = (held.since, held.revision) if held else (now, 0)
         value = self._broker.seal(Claim(self.holder, since, health))
         while True:
             with suppress(KeyWrongLastSequenceError):
-                self.held[key] = Held(since, await self._broker.claims.update(key, value, revision), now + CLAIM_S)
+                self.held[key] = HeldClaim(since, await self._broker.claims.update(key, value, revision), now + CLAIM_S)
                 return None
             # It has expired, been taken, or been written by a try whose answer was lost.
             revision, present = await self._entry(key)

@@ -4,14 +4,14 @@ import hashlib
 from dataclasses import dataclass
 
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Command, Seen
+from gaitwatch.cameras.messages import Command
 from gaitwatch.schema.cameras import CameraHealth, StreamFacts
 from gaitwatch.schema.events import Event, StateChange
 
 WALKS = "gaitwatch.walks"  # final ones, kept until a replica has stored them
 PROVISIONAL = "gaitwatch.provisional"
-NEWS = "gaitwatch.news"
-LOOK = "gaitwatch.look"  # then a worker's id
+BROADCAST = "gaitwatch.broadcast"
+PICTURE = "gaitwatch.look"  # then a worker's id
 PROBE = "gaitwatch.probe"  # then a label's token
 
 
@@ -21,14 +21,7 @@ def token(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Passage:
-    camera: str
-    walk_id: str
-    seen: Seen
-
-
-@dataclass(frozen=True)
-class News:
+class Broadcast:
     event: Event | None = None
     change: StateChange | None = None
 
@@ -41,7 +34,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Look:
+class PictureRequest:
     camera: str
     command: Command
 

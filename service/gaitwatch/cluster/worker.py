@@ -12,13 +12,12 @@ from typing import Any
 
 from nats.aio.msg import Msg
 
-from gaitwatch.cameras.crew import Crew, Order
-from gaitwatch.cameras.hub import new_walk_id
-from gaitwatch.cameras.messages import Command, Seen
+from gaitwatch.cameras.messages import CameraObservation, Command
+from gaitwatch.cameras.pool import CameraPool, CameraSpec
 from gaitwatch.cluster.broker import BROKER_ERRORS, CLAIM_S, TICK_S, Broker
 from gaitwatch.cluster.claims import Claims, camera_key
-from gaitwatch.cluster.messages import LOOK, NEWS, PROBE, PROVISIONAL, Look, News, Passage, Reply, token
-from gaitwatch.cluster.sender import Finished, Sender
+from gaitwatch.cluster.messages import BROADCAST, PICTURE, PROBE, PROVISIONAL, Broadcast, PictureRequest, Reply, token
+from gaitwatch.cluster.walk_publisher import WalkPublisher
 from gaitwatch.errors import InputError
 from gaitwatch.schema.cameras import Address
 from gaitwatch.schema.events import StateChange
@@ -31,13 +30,13 @@ LAST_WALKS_S = 5.0
 
 
 class ClusterWorker:
-    def __init__(self, settings: Settings, make_crew: type[Crew] = Crew) -> None:
+    def __init__(self, settings: Settings, make_pool: type[CameraPool] = CameraPool) -> None:
         self._capacity, self._labels = settings.capacity, {label.strip() for label in settings.labels.split(",")}
         self._broker = Broker(settings)
-        self._claims, self._sender = Claims(self._broker), Sender(self._broker)
-        self._crew = make_crew(settings.media_folder, self._on_walk, self._on_change)
+        self._claims, self._publisher = Claims(self._broker), WalkPublisher(self._broker)
+        self._pool = make_pool(settings.media_folder, self._on_walk, self._on_change)
         self.name = f"{socket.gethostname()}-{self._claims.holder[:6]}"
-        self._running: dict[str, Order] = {}  # by key
+        self._running: dict[str, CameraSpec] = {}  # by key
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def run(self, on_ready: Callable[[], None]) -> None:
@@ -48,7 +47,7 @@ class ClusterWorker:
         try:
             await self._broker.connect()
             await self._answer_requests()
-            self._spawn(self._sender.run())
+            self._spawn(self._publisher.run())
             on_ready()
             while not task.cancelling():  # nats-py can swallow the cancellation itself
                 if self._broker.client.is_connected:
@@ -60,16 +59,16 @@ class ClusterWorker:
 
     async def _tick(self) -> None:
         await self._broker.prepare()
-        orders = await self._broker.orders()
-        wanted = {key: order for key, order in orders.items() if order and order.config.label in self._labels}
+        specs = await self._broker.specs()
+        wanted = {key: spec for key, spec in specs.items() if spec and spec.config.label in self._labels}
         for key in self._claims.held.keys() - wanted.keys():
-            self._sender.settle(self._running.pop(key).config.id, 0)
+            self._publisher.settle(self._running.pop(key).config.id, 0)
             await self._claims.release(key)
         keys = [*self._claims.held, *await self._unclaimed(wanted)]
         await asyncio.gather(*(self._hold(key, wanted[key]) for key in keys), return_exceptions=True)
-        await asyncio.to_thread(self._crew.assign, {order.config.id: order for order in self._running.values()})
+        await asyncio.to_thread(self._pool.assign, {spec.config.id: spec for spec in self._running.values()})
 
-    async def _unclaimed(self, wanted: dict[str, Order]) -> list[str]:
+    async def _unclaimed(self, wanted: dict[str, CameraSpec]) -> list[str]:
         room = min(self._capacity - len(self._claims.held), CLAIMS_PER_TICK)
         # An outage ends every claim. Those who ran the cameras through it get the first chance.
         if room <= 0 or time.time() < self._broker.reconnected_at + CLAIM_S / 2:
@@ -77,65 +76,66 @@ class ClusterWorker:
         free = list(wanted.keys() - self._claims.held.keys() - await self._claims.taken())
         return random.sample(free, min(room, len(free)))
 
-    async def _hold(self, key: str, order: Order) -> None:
-        camera = order.config.id
-        health = self._crew.health([camera])[camera].model_copy(update={"worker": self.name})
-        rival = await self._claims.hold(key, health)
-        self._sender.settle(camera, rival.since if rival else math.inf)
-        if not rival:
-            self._running[key] = order
+    async def _hold(self, key: str, spec: CameraSpec) -> None:
+        camera = spec.config.id
+        health = self._pool.health([camera])[camera].model_copy(update={"worker": self.name})
+        holder = await self._claims.hold(key, health)
+        self._publisher.settle(camera, holder.since if holder else math.inf)
+        if not holder:
+            self._running[key] = spec
         elif self._running.pop(key, None):
             log.warning("another worker has taken over a camera", extra={"camera": camera})
 
     async def _hand_over(self) -> None:
-        await asyncio.to_thread(self._crew.close)
+        await asyncio.to_thread(self._pool.close)
         deadline_s = time.monotonic() + LAST_WALKS_S
-        while self._sender.queue and time.monotonic() < deadline_s:
+        while self._publisher.queue and time.monotonic() < deadline_s:
             await asyncio.sleep(0.05)
         if self._broker.client.is_connected:
             await asyncio.gather(*map(self._claims.release, list(self._claims.held)))
         await self._broker.close()
 
-    def _on_walk(self, camera: str, seen: Seen) -> None:
-        self._loop.call_soon_threadsafe(self._pass_on, Finished(Passage(camera, new_walk_id(), seen), time.time()))
+    def _on_walk(self, observed: CameraObservation) -> None:
+        self._loop.call_soon_threadsafe(self._pass_on, observed)
 
-    def _pass_on(self, walk: Finished) -> None:
-        key = camera_key(walk.passage.camera)
-        is_certain = self._claims.is_certain(key, walk.at)
-        if walk.passage.seen.walk.final and key in self._claims.held:
-            self._sender.add(walk, is_certain)
+    def _pass_on(self, observed: CameraObservation) -> None:
+        key = camera_key(observed.camera)
+        is_certain = self._claims.is_certain(key, observed.ended_at)
+        if observed.walk.final and key in self._claims.held:
+            self._publisher.add(observed, is_certain)
         elif is_certain:
-            self._spawn(self._broker.tell(PROVISIONAL, walk.passage))
+            self._spawn(self._broker.publish(PROVISIONAL, observed))
 
     def _on_change(self, change: StateChange) -> None:
         if self._claims.is_certain(camera_key(change.camera), time.time()):
-            self._loop.call_soon_threadsafe(self._spawn, self._broker.tell(NEWS, News(change=change)))
+            self._loop.call_soon_threadsafe(self._spawn, self._broker.publish(BROADCAST, Broadcast(change=change)))
 
     async def _answer_requests(self) -> None:
-        async def on_look(request: Msg) -> None:
-            if look := self._broker.open(request.data, Look):
-                self._spawn(self._reply(request, lambda: self._look(look)))
+        async def on_picture_request(request: Msg) -> None:
+            if wanted := self._broker.open(request.data, PictureRequest):
+                self._spawn(self._reply(request, lambda: self._picture(wanted)))
 
         async def on_probe(request: Msg) -> None:
             if address := self._broker.open(request.data, Address):
-                self._spawn(self._reply(request, lambda: Reply(facts=self._crew.probe(address))))
+                self._spawn(self._reply(request, lambda: Reply(facts=self._pool.probe(address))))
 
-        await self._broker.client.subscribe(f"{LOOK}.{self._claims.holder}", cb=on_look)
+        await self._broker.client.subscribe(f"{PICTURE}.{self._claims.holder}", cb=on_picture_request)
         for label in self._labels:
             await self._broker.client.subscribe(f"{PROBE}.{token(label)}", queue="workers", cb=on_probe)
 
-    def _look(self, look: Look) -> Reply:
-        view = self._crew.look(look.camera, look.command)
+    def _picture(self, wanted: PictureRequest) -> Reply:
+        view = self._pool.picture(wanted.camera, wanted.command)
         fits = len(view.jpeg) < 0.9 * self._broker.client.max_payload
-        return Reply(view if fits else self._crew.look(look.camera, Command.LIVE_VIEW))
+        return Reply(view if fits else self._pool.picture(wanted.camera, Command.LIVE_VIEW))
 
     async def _reply(self, request: Msg, job: Callable[[], Reply]) -> None:
         try:
             reply = await asyncio.to_thread(job)
         except InputError as error:
             reply = Reply(refusal=(error.code, error.message))
-        await self._broker.tell(request.reply, reply)
+        await self._broker.publish(request.reply, reply)
 
     def _spawn(self, job: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := self._loop.create_task(job))
+        task = self._loop.create_task(job)
+        self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

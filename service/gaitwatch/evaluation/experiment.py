@@ -47,8 +47,8 @@ class Trials:
     halved: list[Trial]  # against galleries that lack half of the subjects, who become strangers
 
 
-def choose_methods(names: Sequence[str], material: RecordingKind) -> dict[str, Method]:
-    usable = {name: method for name, method in METHODS.items() if method.applies_to(material)}
+def choose_methods(names: Sequence[str], recording_kind: RecordingKind) -> dict[str, Method]:
+    usable = {name: method for name, method in METHODS.items() if method.applies_to(recording_kind)}
     for name in names:
         if name != "all" and name not in usable:
             cause = "needs frames, not energy images" if name in METHODS else "is not a method"

@@ -12,11 +12,13 @@ from gaitwatch.arrays import Floats
 from gaitwatch.embedding.population import Statistics, population_model
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.classifiers import ScoringClassifier
-from gaitwatch.recognition.evidence import RecentWalks, TrackedWalk
+from gaitwatch.recognition.evidence import TrackedWalk
 from gaitwatch.recognition.occasions import LabelledWalk, occasions
 from gaitwatch.recognition.recogniser import Recogniser
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.scoring import Scored
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.recognition.vote import ProjectionName
+from gaitwatch.recognition.walk_matcher import WalkMatcher
 from gaitwatch.schema.fields import DEFAULT_FAR
 
 
@@ -56,23 +58,23 @@ class ServiceMatcher:
         statistics = statistics or population_model().statistics
         subjects = {subject: occasions(_labelled(own), statistics) for subject, own in enrolled.items()}
         self.recogniser = Recogniser.fit(subjects, {}, projection, statistics)
-        self._traffic: dict[str | None, Traffic] = {}
+        self._source_stats: dict[str | None, SourceStatistics] = {}
 
     def __call__(self, probe: RecordedWalks, subject: str) -> list[Answer]:
-        recogniser, traffic = self.recogniser, self._traffic.get(probe.source)
+        recogniser = self.recogniser
         identify = partial(recogniser.identify, far=DEFAULT_FAR, top=len(recogniser.subjects))
         verify = partial(recogniser.verify, key=subject, far=DEFAULT_FAR, tries=len(probe.walks))
-        recent, answers = RecentWalks(), []
+        matcher = WalkMatcher(recogniser, probe.source, self._source_stats.get(probe.source), self._learn)
+        answers = []
         for rows, span in zip(probe.walks, probe.spans, strict=True):
-            walk = TrackedWalk(Signature(rows), *span)
-            scored = recogniser.score(walk.signature, probe.source, traffic)
-            named, verified = (recent.decide(walk, scored, recogniser, traffic, each) for each in (identify, verify))
-            scores = {lead.subject: lead.score for lead in named.candidates}
+            _, (named, verified) = matcher.match(TrackedWalk(Signature(rows), *span), identify, verify)
+            scores = {candidate.subject: candidate.score for candidate in named.candidates}
             answers.append(Answer(scores, named.subject is not None, verified.subject is not None))
-            recent.add(walk)
-            if scored.teaches:
-                self._traffic[probe.source] = self._traffic.get(probe.source, Traffic()).plus(scored.lesson)
         return answers
+
+    def _learn(self, walk: Scored) -> None:
+        so_far = self._source_stats.get(walk.source, SourceStatistics())
+        self._source_stats[walk.source] = so_far.plus(walk.source_update)
 
 
 class PaperMatcher:

@@ -41,8 +41,8 @@ class Method:
     descriptor: Descriptor
     fit: Callable[[Enrolled], Matcher]
 
-    def applies_to(self, material: RecordingKind) -> bool:
-        return material is not RecordingKind.ENERGY or self.descriptor.of_energy is not None
+    def applies_to(self, recording_kind: RecordingKind) -> bool:
+        return recording_kind is not RecordingKind.ENERGY or self.descriptor.of_energy is not None
 
 
 def _flat(images: Floats) -> Floats:

@@ -27,7 +27,7 @@ PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
 class Reading:
     """How to read recordings."""
 
-    material: RecordingKind = RecordingKind.VIDEO
+    recording_kind: RecordingKind = RecordingKind.VIDEO
     segmenter: Segmenter = Segmenter.DEFAULT
     fps: float = DEFAULT_FPS
 
@@ -45,7 +45,7 @@ class Described:
 def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
     use_one_core()
     try:
-        if reading.material is RecordingKind.ENERGY:
+        if reading.recording_kind is RecordingKind.ENERGY:
             image = finished_energy_image(
                 np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
             )
@@ -60,7 +60,7 @@ def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descr
 
 def _walks(path: Path, reading: Reading) -> list[Walk]:
     """The subject's walks, in order. Of two at once, the longer is taken to be theirs."""
-    kind = Input(reading.material)
+    kind = Input(reading.recording_kind)
     if kind is Input.VIDEO and reading.segmenter in PAPER_SEGMENTERS:
         masks = PAPER_SEGMENTERS[reading.segmenter](read_frames(path, kind, reading.fps))
         found = findings(scan(masks, Input.SILHOUETTES))

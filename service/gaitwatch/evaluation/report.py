@@ -1,6 +1,5 @@
 """An evaluation as a table, and as one self-contained HTML page."""
 
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple
@@ -12,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 
 from gaitwatch.evaluation.recordings import Described
 from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
+from gaitwatch.schema.fields import data_url
 from gaitwatch.video.collection import Recording
 
 HEADINGS = (
@@ -44,13 +44,13 @@ def html_report(title: str, summaries: Mapping[str, Summary], described: Mapping
     for recording, found in described.items():
         if found.energy_image is not None and len(images[recording.subject]) < IMAGES_PER_SUBJECT:
             png = cv2.imencode(".png", (found.energy_image * 255).astype(np.uint8))[1]
-            images[recording.subject].append((recording.name, b64encode(png.tobytes()).decode()))
+            images[recording.subject].append((recording.name, data_url(png.tobytes())))
     page = Environment(loader=PackageLoader(__package__, "."), autoescape=True).get_template("report.html")
     return page.render(
         title=title,
         headings=HEADINGS,
         rows=table_rows(summaries),
-        plots=b64encode(_plots(summaries)).decode(),
+        plots=data_url(_plots(summaries)),
         failures=[(recording, found.failure) for recording, found in described.items() if found.failure],
         images=images,
     )

@@ -1,9 +1,9 @@
-"""Keeps a courier at work for MQTT and for each webhook."""
+"""Runs one delivery worker for MQTT and for each webhook."""
 
 import threading
 from collections.abc import Callable
 
-from gaitwatch.events.courier import Consumer, Courier
+from gaitwatch.events.delivery_worker import Consumer, DeliveryWorker
 from gaitwatch.events.feed import Feed
 from gaitwatch.events.home_assistant import Topics
 from gaitwatch.events.mqtt import MqttPublisher
@@ -24,37 +24,41 @@ class Deliveries:
         self.webhooks, self.outbox = WebhookStore(database), Outbox(database)
         self.mqtt: MqttPublisher | None = None
         self._feed, self._settings = feed, settings
-        self._couriers: dict[str, Courier] = {}
+        self._workers: dict[str, DeliveryWorker] = {}
         self._changing = threading.Lock()
 
-    def start(self, on_duty: Callable[[], bool], statuses: Callable[[], list[CameraStatus]]) -> None:
-        settings, self._on_duty = self._settings, on_duty
+    def start(self, is_leader: Callable[[], bool], statuses: Callable[[], list[CameraStatus]]) -> None:
+        settings, self._is_leader = self._settings, is_leader
         if settings.mqtt_url:
             topics = Topics(settings.mqtt_prefix, settings.mqtt_discovery_prefix)
             self.mqtt = MqttPublisher(settings.mqtt_url.get_secret_value(), topics, statuses)
-            self._employ(MQTT, self.mqtt)
+            self._start_worker(MQTT, self.mqtt)
 
     def reconcile(self) -> None:
         with self._changing:
             webhooks = {webhook.id: webhook for webhook in self.webhooks.all() if not webhook.is_disabled}
-            for gone in self._couriers.keys() - webhooks.keys() - {MQTT}:
-                self._couriers.pop(gone).stop()
-            for new in webhooks.keys() - self._couriers.keys():
-                self._employ(new, WebhookSender(webhooks[new], self.webhooks))
+            for gone in self._workers.keys() - webhooks.keys() - {MQTT}:
+                self._workers.pop(gone).stop()
+            for new in webhooks.keys() - self._workers.keys():
+                self._start_worker(new, WebhookSender(webhooks[new], self.webhooks))
 
-    def stir(self, message: Message) -> None:
+    def wake(self, message: Message) -> None:
         if isinstance(message, StateChange) and self.mqtt:
             self.mqtt.status_due_s = 0.0
         if isinstance(message, StateChange) or message.final:
-            for courier in self._couriers.copy().values():
-                courier.stirred.set()
+            for worker in self._workers.copy().values():
+                worker.wake_up.set()
+
+    def pending(self) -> dict[str, int]:
+        """How many events wait, by destination."""
+        return self.outbox.pending()
 
     def close(self) -> None:
-        for courier in self._couriers.values():
-            courier.stop()
-        for courier in self._couriers.values():
-            courier.join(LAST_DELIVERY_S)
+        for worker in self._workers.values():
+            worker.stop()
+        for worker in self._workers.values():
+            worker.join(LAST_DELIVERY_S)
 
-    def _employ(self, destination: str, consumer: Consumer) -> None:
-        self._couriers[destination] = Courier(destination, consumer, self.outbox, self._feed, self._on_duty)
-        self._couriers[destination].start()
+    def _start_worker(self, destination: str, consumer: Consumer) -> None:
+        self._workers[destination] = DeliveryWorker(destination, consumer, self.outbox, self._feed, self._is_leader)
+        self._workers[destination].start()

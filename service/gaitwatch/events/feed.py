@@ -11,15 +11,15 @@ from gaitwatch.schema.walks import Identity
 from gaitwatch.storage.events import EventStore
 
 PAGE = 200
-MAX_PASSING = 100  # unstored messages kept for a slow listener; stored events are never lost
-RECHECK_S = 5.0  # news of an event can be missed while the broker is away
+MAX_UNSTORED = 100  # unstored messages kept for a slow listener; stored events are never lost
+RECHECK_S = 5.0  # word of an event can be missed while the broker is away
 
 
 class Listener:
     def __init__(self, query: EventQuery) -> None:
         self.query = query
-        self.passing: deque[Message] = deque(maxlen=MAX_PASSING)
-        self.stirred = asyncio.Event()
+        self.unstored: deque[Message] = deque(maxlen=MAX_UNSTORED)
+        self.wake_up = asyncio.Event()
         self.behind = True
         self._loop = asyncio.get_running_loop()
 
@@ -29,9 +29,9 @@ class Listener:
         if isinstance(message, Event) and message.final:
             self.behind = True
         else:
-            self.passing.append(message)
+            self.unstored.append(message)
         with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self.stirred.set)
+            self._loop.call_soon_threadsafe(self.wake_up.set)
 
 
 class Feed:
@@ -57,29 +57,29 @@ class Feed:
             self._listeners.add(listener)
         try:
             while (
-                news := await asyncio.to_thread(lambda: self._news(listener) if is_admitted() else None)
+                unsent := await asyncio.to_thread(lambda: self._unsent(listener) if is_admitted() else None)
             ) is not None:
-                for message in news:
+                for message in unsent:
                     yield message
-                if not listener.behind and not listener.passing:
+                if not listener.behind and not listener.unstored:
                     try:
-                        await asyncio.wait_for(listener.stirred.wait(), RECHECK_S)
+                        await asyncio.wait_for(listener.wake_up.wait(), RECHECK_S)
                     except TimeoutError:
                         listener.behind = True
-                listener.stirred.clear()
+                listener.wake_up.clear()
         finally:
             with self._lock:
                 self._listeners.discard(listener)
 
-    def _news(self, listener: Listener) -> list[Message]:
+    def _unsent(self, listener: Listener) -> list[Message]:
         query, stored = listener.query, []
         was_behind, listener.behind = listener.behind, False
-        passing = [listener.passing.popleft() for _ in range(len(listener.passing))]
+        unstored = [listener.unstored.popleft() for _ in range(len(listener.unstored))]
         if was_behind and (stored := self.store.find(query)):
             query.after = stored[-1].id
         if len(stored) == PAGE:
             listener.behind = True
-        messages = [*passing, *stored]
+        messages = [*unstored, *stored]
         identities = self._identities() if messages else {}
         named = (each.named(identities) if isinstance(each, Event) else each for each in messages)
         return [each for each in named if query.subject in (None, getattr(each, "subject", None))]

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from paho.mqtt.client import MQTTMessage
 
-from gaitwatch.events.courier import RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import RefusedError, UndeliveredError
 from gaitwatch.events.home_assistant import Topics
 from gaitwatch.events.mqtt_connection import MqttConnection, connect
 from gaitwatch.schema.cameras import CameraStatus
@@ -32,7 +32,7 @@ class MqttPublisher:
     def error(self) -> str | None:
         return self._error or self._status_refusal
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         if not (self._connection and self._connection.is_open):
             self._connect()
         if time.monotonic() >= self.status_due_s:

@@ -9,7 +9,7 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from gaitwatch.events.courier import RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import RefusedError, UndeliveredError
 from gaitwatch.events.home_assistant import Topics
 
 TIMEOUT_S = 5.0
@@ -56,8 +56,8 @@ class MqttConnection:
     def is_open(self) -> bool:
         return self._client.is_connected()
 
-    def subscribe(self, pattern: str, hear: Callable[[MQTTMessage], None]) -> None:
-        self._client.on_message = lambda _client, _data, message: hear(message)
+    def subscribe(self, pattern: str, on_message: Callable[[MQTTMessage], None]) -> None:
+        self._client.on_message = lambda _client, _data, message: on_message(message)
         self._client.subscribe(pattern)
 
     def publish(self, topic: str, payload: str, retain: bool) -> None:

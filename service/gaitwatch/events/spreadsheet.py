@@ -4,43 +4,23 @@ import csv
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from io import StringIO
 
-import msgspec
-
 from gaitwatch.schema.walks import Identity
-from gaitwatch.storage.candidates import CandidateKey
-from gaitwatch.storage.events import StoredEvent
+from gaitwatch.storage.event_format import EventRow, read_summary
 
 COLUMNS = ("id", "time", "camera", "decision", "subject", "name", "score", "threshold", "far", "reason", "review")
 FORMULA_STARTS = ("=", "+", "-", "@")
 BYTE_ORDER_MARK = "\ufeff"  # Excel reads UTF-8 only with it
 
 
-class Brief(msgspec.Struct):
-    """Reading only these of an event's fields is far quicker than reading it whole."""
-
-    time: str
-    camera: str
-    decision: str
-    subject: str | None
-    score: float | None
-    threshold: float | None
-    far: float
-    reason: str | None
-    candidates: list[CandidateKey]
-
-
-def csv_chunks(
-    pages: Iterable[Sequence[StoredEvent]], identities: Callable[[], Mapping[str, Identity]]
-) -> Iterator[str]:
+def csv_chunks(pages: Iterable[Sequence[EventRow]], identities: Callable[[], Mapping[str, Identity]]) -> Iterator[str]:
     yield BYTE_ORDER_MARK + _lines([COLUMNS])
     for page in pages:
         yield _lines(_rows(page, identities()))
 
 
-def _rows(page: Sequence[StoredEvent], people: Mapping[str, Identity]) -> Iterator[Sequence[object]]:
-    decode = msgspec.json.Decoder(Brief).decode
+def _rows(page: Sequence[EventRow], people: Mapping[str, Identity]) -> Iterator[Sequence[object]]:
     for number, review, text in page:
-        event = decode(text)
+        event = read_summary(text)
         who = people.get(event.subject) if event.subject else (None, None)
         if who:  # or they have just been deleted
             is_erased = event.candidates and event.candidates[0].subject not in people

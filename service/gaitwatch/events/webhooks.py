@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 import httpx
 import standardwebhooks
 
-from gaitwatch.events.courier import BusyError, RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import BusyError, RefusedError, UndeliveredError
 from gaitwatch.schema.events import Event
 from gaitwatch.storage.webhooks import GONE, Webhook, WebhookStore
 
@@ -23,7 +23,7 @@ class WebhookSender:
         self._signer = standardwebhooks.Webhook(webhook.secret)
         self._http: httpx.Client | None = None
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         """A webhook needs nothing between events."""
 
     def send(self, event: Event) -> None:

@@ -11,7 +11,7 @@ from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any
 from gaitwatch.recognition.decision import Basis, OperatingPoint
 from gaitwatch.recognition.occasions import Occasion, Sample
 from gaitwatch.recognition.recogniser import DIGITS, FINAL_SHARE, Recogniser
-from gaitwatch.recognition.scoring import Scorer, spread_out
+from gaitwatch.recognition.scoring import Scorer, subsample
 from gaitwatch.recognition.space import Space
 
 FARS = (0.1, 0.03, 0.01, 0.003, 0.001, 0.0001, 0.00001)
@@ -34,11 +34,11 @@ class OwnScores(NamedTuple):
 
 def own_scores(recogniser: Recogniser) -> list[OwnScores]:
     """Each half of the subjects is scored in a space that only the other half has taught."""
-    people, scorer = list(spread_out(recogniser.subjects, SAMPLED_SUBJECTS).values()), recogniser.scorer
+    people, scorer = list(subsample(recogniser.subjects, SAMPLED_SUBJECTS).values()), recogniser.scorer
     found: list[OwnScores] = []
-    for half, teachers in ((people[::2], people[1::2]), (people[1::2], people[::2])):
+    for half, training_half in ((people[::2], people[1::2]), (people[1::2], people[::2])):
         if half:
-            held_out = replace(scorer, space=Space.fit(teachers, scorer.centres, scorer.statistics))
+            held_out = replace(scorer, space=Space.fit(training_half, scorer.centres, scorer.statistics))
             found += (scores for own in half for scores in _left_out(held_out, own))
     return found
 

@@ -45,7 +45,7 @@ ADVICE = {
 }
 
 
-class Lead(NamedTuple):
+class RankedCandidate(NamedTuple):
     subject: str
     score: float
     stranger_chance: float  # the lowest false-accept rate at which this score matches; 1 if none does
@@ -58,7 +58,7 @@ class Decision:
     lowest_far: float
     threshold: float | None = None
     basis: Basis = Basis.EXTRAPOLATED
-    candidates: Sequence[Lead] = ()  # the vote's winner, then the others by score
+    candidates: Sequence[RankedCandidate] = ()  # the vote's winner, then the others by score
     walks: int = 1  # whose evidence was added up
 
     @property
@@ -83,7 +83,7 @@ class Decision:
     def advice(self) -> str | None:
         return self.doubt and ADVICE[self.doubt].format(lowest_far=self.lowest_far)
 
-    def yielded(self) -> Self:
+    def with_name_taken(self) -> Self:
         """This decision, after someone else in view has taken the name."""
         return replace(self, doubt=Doubt.NAME_TAKEN)
 

@@ -8,7 +8,7 @@ from gaitwatch.recognition.decision import Decision, Doubt
 from gaitwatch.recognition.occasions import LabelledWalk, cosine, occasions
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.source_statistics import SourceStatistics
 
 MEMORY_S = 60.0
 MAX_EARLIER_WALKS = 3  # more add little, and each is scored again
@@ -18,7 +18,7 @@ WORTH_SCORING_COSINE = 0.55  # spares a busy camera most comparisons; few walks 
 SUGGESTING_SCORE = 1.3  # one stranger in ten reaches it
 SAME_CLOCK_S = 1.0
 
-Judge = Callable[[Sequence[Scored]], Decision]
+DecisionRule = Callable[[Sequence[Scored]], Decision]
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,19 @@ class RecentWalks:
         self._walks = [walk for walk in self._walks if walk.end_s >= time_s]
 
     def decide(
-        self, walk: TrackedWalk, scored: Scored, recogniser: Recogniser, traffic: Traffic | None, judge: Judge
+        self,
+        walk: TrackedWalk,
+        scored: Scored,
+        recogniser: Recogniser,
+        source_stats: SourceStatistics | None,
+        rule: DecisionRule,
     ) -> Decision:
         """The sum counts only for the subject whom this walk suggests by itself, so a wrong link lends no name."""
-        alone = judge([scored])
+        alone = rule([scored])
         suggests = alone.doubt in (None, Doubt.BELOW_THRESHOLD) and alone.candidates[0].score >= SUGGESTING_SCORE
         if not suggests or not (own := self._own(walk, scored, recogniser)):
             return alone
-        together = judge([*(recogniser.score(each, scored.source, traffic) for each in own), scored])
+        together = rule([*(recogniser.score(each, scored.source, source_stats) for each in own), scored])
         return together if together.candidates[0].subject == alone.candidates[0].subject else alone
 
     def _own(self, walk: TrackedWalk, scored: Scored, recogniser: Recogniser) -> list[Signature]:

@@ -15,8 +15,8 @@ LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people,
 UNNAMED_CAMERA_SIMILARITY = 0.025  # without sources, one subject may have a camera to themselves
 UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
-ESTRANGEMENT_SIMILARITY = 0.75  # for each unit that both lean away from their centre
-LEAST_USUAL_ESTRANGEMENT = -0.3  # among few people it is far lower, only because each is much of their own centre
+CENTRE_BIAS_SIMILARITY = 0.75  # for each unit that both lean away from their centre
+LEAST_USUAL_CENTRE_BIAS = -0.3  # among few people it is far lower, only because each is much of their own centre
 DISTORTION_SIMILARITY = 0.3  # at most
 SHARED_DISTORTION_FROM = 1.0  # a mean product; a person's own build gives up to about this much
 KNOWN_CAMERA_PEOPLE = 4.5  # five, at views that differ a little
@@ -25,24 +25,24 @@ GROSS_DIRECTIONS, GROSS_FROM = 8, 27.0  # a mean square in the strongest directi
 
 def from_few_people(templates: Templates, relations: Labels, view_deg: float, centre: Centre, trust: float) -> Floats:
     """For each template: what comes of centres that rest on few people. `trust` is what passers-by have added."""
-    lone_camera = knot_weights(view_deg) @ LONE_CAMERA_SIMILARITIES / (1 + templates.rows["company"]) ** 2
+    lone_camera = knot_weights(view_deg) @ LONE_CAMERA_SIMILARITIES / (1 + templates.rows["centre_people"]) ** 2
     # Two sources' centres often hold the same people, whose absence then makes a walk and a template alike.
     same_crowd = OTHER_DAY_SIMILARITY * centre.people / (centre.people + SITE_WORTH_PEOPLE) ** 2
     unlearned = lone_camera + (relations == Relation.OTHER) * same_crowd
     unlearned += (relations == Relation.UNKNOWN) * UNNAMED_CAMERA_SIMILARITY
     # A camera's mean can be learned from passers-by. How alike it makes people takes enrolled ones.
-    unmeasured = (relations != Relation.OTHER) * UNMEASURED_SPREAD_SIMILARITY / (1 + templates.rows["company"])
+    unmeasured = (relations != Relation.OTHER) * UNMEASURED_SPREAD_SIMILARITY / (1 + templates.rows["centre_people"])
     return np.asarray((1 - trust) * unlearned + unmeasured)
 
 
-def from_shared_oddity(templates: Templates, estrangement: float, distortion: Floats, trust: float) -> Floats:
+def from_shared_distortion(templates: Templates, centre_bias: float, distortion: Floats, trust: float) -> Floats:
     """For each template: what comes of its differing from its centre in the same way as the walk."""
-    theirs = templates.rows["estrangement"]
-    usual = max(float(np.median(theirs)), LEAST_USUAL_ESTRANGEMENT) if len(theirs) else 0.0
-    estranged = np.sqrt(np.maximum(theirs - usual, 0) * max(estrangement - usual, 0))
+    theirs = templates.rows["centre_bias"]
+    usual = max(float(np.median(theirs)), LEAST_USUAL_CENTRE_BIAS) if len(theirs) else 0.0
+    biased = np.sqrt(np.maximum(theirs - usual, 0) * max(centre_bias - usual, 0))
     distorted = np.tanh(np.maximum(templates.distortions @ distortion / len(distortion) - SHARED_DISTORTION_FROM, 0))
-    unexplained = 1 - trust * (templates.rows["company"] >= KNOWN_CAMERA_PEOPLE)
-    return np.asarray(unexplained * (ESTRANGEMENT_SIMILARITY * estranged + DISTORTION_SIMILARITY * distorted))
+    unexplained = 1 - trust * (templates.rows["centre_people"] >= KNOWN_CAMERA_PEOPLE)
+    return np.asarray(unexplained * (CENTRE_BIAS_SIMILARITY * biased + DISTORTION_SIMILARITY * distorted))
 
 
 def is_distorted(distortion: Floats) -> bool:

@@ -18,26 +18,26 @@ MISFIT_CHANCE = 0.3  # a walk that is no more like its subject than this share o
 OTHER_PERSON_COSINE, COLOUR_LEVELS, MAX_OTHER_PERSON_COSINE = 0.1, 150, 0.55
 
 
-class Rival(NamedTuple):
+class OtherMatch(NamedTuple):
     key: str
     is_sure: bool
 
 
-def rivals(
+def other_matches(
     recogniser: Recogniser, key: str | None, walks: Sequence[Signature], source: str | None
-) -> list[Rival | None]:
+) -> list[OtherMatch | None]:
     """For each of one person's walks: someone else whom it matches, and better than it does the person `key`."""
     scored, templates = [recogniser.score(walk, source) for walk in walks], recogniser.scorer.templates
     own = templates.of_person(key or "")
     far = max(LIKELY_FAR, recogniser.lowest_far)
     sure = max(SURE_SCORE, float(recogniser.scorer.tail.threshold(SURE_CHANCE / max(recogniser.people, 1))))
 
-    def among_others(some: Sequence[Scored]) -> Rival | None:
+    def among_others(some: Sequence[Scored]) -> OtherMatch | None:
         other = recogniser.decide(some, templates.present & ~own, far, share=1, top=1)
         if not other.subject or other.score is None:
             return None
         theirs = recogniser.decide(some, own, far, share=1, top=1).score
-        return Rival(other.subject, other.score >= sure) if theirs is None or theirs < other.score else None
+        return OtherMatch(other.subject, other.score >= sure) if theirs is None or theirs < other.score else None
 
     together = among_others(scored) if len(scored) > 1 else None
     if together and together.is_sure:

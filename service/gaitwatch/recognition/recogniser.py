@@ -10,11 +10,11 @@ from gaitwatch.arrays import Flags
 from gaitwatch.embedding.population import Statistics, population_model
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.calibration import MEASURED_EXCEEDANCES, in_any, lowest_far
-from gaitwatch.recognition.decision import Basis, Decision, Doubt, Lead
+from gaitwatch.recognition.decision import Basis, Decision, Doubt, RankedCandidate
 from gaitwatch.recognition.occasions import Occasion, Sample
 from gaitwatch.recognition.scoring import People, Scored, Scorer
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.recognition.space import unit
-from gaitwatch.recognition.traffic import Traffic
 from gaitwatch.recognition.vote import ProjectionName, Vote
 
 # A live walk is scored after each cycle too. Those tries share what its final decision leaves of the FAR.
@@ -68,9 +68,9 @@ class Recogniser:
         others.pop(key, None)
         return type(self)(subjects, others, self.scorer.without(key), self.vote and self.vote.changed(key, subjects))
 
-    def score(self, walk: Signature, source: str | None = None, traffic: Traffic | None = None) -> Scored:
+    def score(self, walk: Signature, source: str | None = None, source_stats: SourceStatistics | None = None) -> Scored:
         """The result holds for this recogniser alone."""
-        return self.scorer.score(Sample.of(walk, self.scorer.statistics), source, traffic)
+        return self.scorer.score(Sample.of(walk, self.scorer.statistics), source, source_stats)
 
     def identify(self, walks: Sequence[Scored], far: float, top: int, provisional: bool = False) -> Decision:
         """`walks` are one person's, and `far` is the chance that a stranger's match anyone."""
@@ -99,8 +99,9 @@ class Recogniser:
         is_calibrated = familiar and comparable.any()
         chances = in_any(self.scorer.tail.chance(np.array(list(ranked.values()))), people) / share
         chances = chances.clip(self.lowest_far, 1) if is_calibrated else np.ones(len(ranked))
-        leads = [
-            Lead(*each, float(f"{chance:.{DIGITS}g}")) for each, chance in zip(ranked.items(), chances, strict=True)
+        candidates = [
+            RankedCandidate(*each, float(f"{chance:.{DIGITS}g}"))
+            for each, chance in zip(ranked.items(), chances, strict=True)
         ]
         doubt = None
         if far < self.lowest_far:
@@ -109,9 +110,9 @@ class Recogniser:
             doubt = Doubt.ODD_FOOTAGE
         elif not comparable.any():
             doubt = Doubt.OTHER_VIEW
-        elif leads[0].score < threshold:
+        elif candidates[0].score < threshold:
             doubt = Doubt.BELOW_THRESHOLD
-        return Decision(doubt, far, self.lowest_far, threshold, basis, leads, len(walks))
+        return Decision(doubt, far, self.lowest_far, threshold, basis, candidates, len(walks))
 
     def _rank(self, walks: Sequence[Scored], among: Flags, top: int) -> tuple[dict[str, float], int]:
         """The vote's winner and then the others by score; and how many people stood."""

@@ -1,7 +1,8 @@
 """Scores walks against every template, each under its own condition."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -12,9 +13,9 @@ from gaitwatch.recognition import footage
 from gaitwatch.recognition.calibration import NO_SPREADS, Relation, Spreads, Tail, default_spreads, measure, widths
 from gaitwatch.recognition.centres import Centre, Centres
 from gaitwatch.recognition.occasions import Occasion, Sample
+from gaitwatch.recognition.source_statistics import SourceStatistics, SourceUpdate
 from gaitwatch.recognition.space import Space, evened, unit
-from gaitwatch.recognition.templates import MAX_VIEW_GAP_DEG, Templates, estrangement
-from gaitwatch.recognition.traffic import Lesson, Traffic
+from gaitwatch.recognition.templates import MAX_VIEW_GAP_DEG, Templates, centre_bias
 
 People = Mapping[str, Sequence[Occasion]]
 
@@ -23,7 +24,7 @@ MAX_FITTED_PEOPLE, MAX_MEASURED_PEOPLE, MAX_MEASURED_WALKS = 1000, 200, 6  # eno
 CORRELATION_OVER_COSINE, LEAST_CORRELATION = 1.35, 0.3
 AVERAGING_POWER = 0.5  # the same for a walk's cycles
 SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
-OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep that lead
+OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep that candidate
 SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
 TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
 
@@ -40,10 +41,18 @@ class Scored:
     relations: Labels
     familiar: bool
     evidence: Floats  # by relation: how many impostor scores its width was measured on
-    lesson: Lesson
+    impostor_sums: Floats  # of this walk alone; see `calibration.measure`
+    offset: Floats  # from its source's centre
+    scorer: "Scorer" = field(repr=False)
 
     @property
-    def teaches(self) -> bool:
+    def source_update(self) -> SourceUpdate:
+        """Worked out on request, since most scores update no source."""
+        point = self.sample.mean - self.scorer.own_likeness(self.offset, self.scores)
+        return SourceUpdate(point, self.sample.view_deg, self.impostor_sums)
+
+    @property
+    def updates_source(self) -> bool:
         """Whether its source should learn from it."""
         return self.source is not None and self.familiar
 
@@ -67,8 +76,8 @@ class Scorer:
     def fit(cls, subjects: People, others: People, statistics: Statistics) -> Self:
         everyone = {**subjects, **others}
         centres = Centres.fit(everyone.values(), len(statistics.between))
-        space = Space.fit(list(spread_out(everyone, MAX_FITTED_PEOPLE).values()), centres, statistics)
-        measured = spread_out(everyone, MAX_MEASURED_PEOPLE)
+        space = Space.fit(list(subsample(everyone, MAX_FITTED_PEOPLE).values()), centres, statistics)
+        measured = subsample(everyone, MAX_MEASURED_PEOPLE)
         spreads = cls._in_space(measured, {}, statistics, centres, space)._impostor_spreads(measured)
         return replace(cls._in_space(subjects, others, statistics, centres, space), spreads=spreads)
 
@@ -88,10 +97,10 @@ class Scorer:
     def without(self, key: str) -> Self:
         return replace(self, templates=self.templates.without(key))
 
-    def score(self, sample: Sample, source: str | None, traffic: Traffic | None = None) -> Scored:
+    def score(self, sample: Sample, source: str | None, source_stats: SourceStatistics | None = None) -> Scored:
         view_deg = sample.view_deg
         centre = self.centres.at(source, view_deg)
-        shift, trust = traffic.shift(centre.point, view_deg) if traffic else (0.0, 0.0)
+        shift, trust = source_stats.shift(centre.point, view_deg) if source_stats else (0.0, 0.0)
         offsets = sample.cycles - centre.point - shift
         point, similarities = self._similarities(offsets, view_deg)
         relations, comparable = Relation.of(source, self.templates.rows["source"]), self.templates.comparable(view_deg)
@@ -101,19 +110,18 @@ class Scorer:
             similarities[comparable], self.templates.rows["owner"][comparable], relations[comparable], defaults
         )
         measured = own + self.spreads.get(source, NO_SPREADS).at(view_deg)
-        if traffic:
-            measured += trust * traffic.spreads.at(view_deg)
+        if source_stats:
+            measured += trust * source_stats.spreads.at(view_deg)
 
         offset = offsets.mean(axis=0)
-        leaning = float(estrangement(point, self.space.project(centre.point)))
-        oddity = footage.from_shared_oddity(self.templates, leaning, offset @ self.statistics.distortions, trust)
+        bias = float(centre_bias(point, self.space.project(centre.point)))
+        shared = footage.from_shared_distortion(self.templates, bias, offset @ self.statistics.distortions, trust)
         allowance = footage.from_few_people(self.templates, relations, view_deg, centre, trust)
-        allowance += (relations != Relation.OTHER) * oddity
+        allowance += (relations != Relation.OTHER) * shared
         scores = (similarities - allowance) / widths(measured, defaults)[relations]
 
         familiar = self._is_familiar(sample, centre)
-        lesson = Lesson(sample.mean - self._own_likeness(offset, scores), view_deg, own)
-        return Scored(sample, source, point, scores, comparable, relations, familiar, measured[1], lesson)
+        return Scored(sample, source, point, scores, comparable, relations, familiar, measured[1], own, offset, self)
 
     def likeness(self, sample: Sample, source: str | None, occasions: Sequence[Occasion]) -> float | None:
         """A walk's score against one person who need not be enrolled. None if no view is comparable."""
@@ -132,6 +140,12 @@ class Scorer:
         scores = combined_scores(walks)[rows] + TRY_WORTH * self.tail.scale * np.log(parts)
         return rows[starts], np.maximum.reduceat(scores, starts)
 
+    def own_likeness(self, offset: Floats, scores: Floats) -> Floats | float:
+        """The part of a walk that its likeliest template explains. A source that learned it would hide that person."""
+        if not len(scores) or scores.max() < OWN_LIKENESS_FROM:
+            return 0.0
+        return self.space.part_along(offset, self.templates.vector(int(scores.argmax())))
+
     def _similarities(self, cycles: Floats, view_deg: float) -> tuple[Floats, Floats]:
         """The mean's point, and its similarities, scaled to spread alike at any angle and number of cycles."""
         points = cycles @ self.space.components
@@ -146,19 +160,13 @@ class Scorer:
         usual = [0.0, centre.point] if centre.people >= footage.KNOWN_CAMERA_PEOPLE else [0.0]
         return not all(footage.is_distorted((sample.mean - each) @ self.statistics.distortions) for each in usual)
 
-    def _own_likeness(self, offset: Floats, scores: Floats) -> Floats | float:
-        """The part of a walk that its likeliest template explains. A source that learned it would hide that person."""
-        if not len(scores) or scores.max() < OWN_LIKENESS_FROM:
-            return 0.0
-        return self.space.part_along(offset, self.templates.vector(int(scores.argmax())))
-
     def _impostor_spreads(self, people: People) -> dict[str | None, Spreads]:
         spreads: dict[str | None, Spreads] = {}
         for key, own in people.items():
             others = self.without(key)
             walks = [(occasion.source, sample) for occasion in own for sample in occasion.samples]
             for source, sample in walks[:: len(walks) // (MAX_MEASURED_WALKS + 1) + 1]:
-                measured = others.score(sample, source).lesson.measured
+                measured = others.score(sample, source).impostor_sums
                 # One person's walks are much alike, so together they count little more than one.
                 measured /= min(len(walks), MAX_MEASURED_WALKS) ** 0.5
                 spreads[source] = spreads.get(source, NO_SPREADS).plus(measured, sample.view_deg)
@@ -176,7 +184,8 @@ def combined_scores(walks: Sequence[Scored]) -> Floats:
     return np.asarray(np.sum(usable * [walk.scores for walk in walks], axis=0) / np.sqrt(variances))
 
 
-def spread_out(people: People, most: int) -> People:
+def subsample(people: People, most: int) -> People:
     """At most this many, taken evenly from all."""
     keys = list(people)
-    return {key: people[key] for key in keys[:: (len(keys) - 1) // most + 1 or 1]}
+    step = max(math.ceil(len(keys) / most), 1)
+    return {key: people[key] for key in keys[::step]}

@@ -23,8 +23,8 @@ COLUMNS = np.dtype(
         ("enrolled", bool),  # the others only serve calibration
         ("present", bool),
         ("view_deg", np.float32),
-        ("company", np.float32),  # the people behind its centre
-        ("estrangement", np.float32),
+        ("centre_people", np.float32),  # the people behind its centre
+        ("centre_bias", np.float32),
     ],
     align=True,
 )
@@ -62,7 +62,7 @@ class Templates:
             rows[index] = (code(key), code(occasion.source), enrolled, True, occasion.view_deg, centre.people, 0)
         owners = np.array([key for key, _ in owned], object)
         vectors = space.project(offsets)
-        rows["estrangement"] = estrangement(vectors, space.project(middles))
+        rows["centre_bias"] = centre_bias(vectors, space.project(middles))
         return cls((vectors,), rows, owners, offsets @ statistics.distortions)
 
     def __add__(self, other: Self) -> Self:
@@ -101,7 +101,7 @@ class Templates:
         return similarity(np.concatenate([block @ point for block in self.blocks]))
 
 
-def estrangement(points: Floats, centres: Floats) -> Floats:
+def centre_bias(points: Floats, centres: Floats) -> Floats:
     """How far a point leans back from its centre to the population's mean, as footage from another camera does."""
     return np.asarray(-np.sum(points * centres, axis=-1))
 

@@ -13,7 +13,7 @@ from gaitwatch.arrays import Floats
 from gaitwatch.recognition.centres import Centres
 from gaitwatch.recognition.classifiers import count_votes
 from gaitwatch.recognition.kfda import KFDA
-from gaitwatch.recognition.scoring import People, spread_out
+from gaitwatch.recognition.scoring import People, subsample
 from gaitwatch.recognition.space import Space
 
 # Many subjects have a single cycle, which scikit-learn takes for a regression problem.
@@ -43,7 +43,7 @@ class Vote:
         if len(subjects) < 2:
             return vote
         if name == "kfda":
-            chosen = list(spread_out(subjects, MAX_KERNEL_SAMPLES // LEAST_KERNEL_SAMPLES))
+            chosen = list(subsample(subjects, MAX_KERNEL_SAMPLES // LEAST_KERNEL_SAMPLES))
             samples = vote.training_set(chosen, min(MAX_KERNEL_SAMPLES // len(chosen), MAX_CYCLES))
             vote = replace(vote, kernel=KFDA(regularisation=1.0).fit(*samples).project)
         if len(subjects) <= PRELOADED_SUBJECTS:

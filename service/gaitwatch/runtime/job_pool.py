@@ -1,4 +1,4 @@
-"""Worker processes for one-off video jobs. One that crashes, hangs or is killed costs only its own job."""
+"""JobProcess processes for one-off video jobs. One that crashes, hangs or is killed costs only its own job."""
 
 import asyncio
 import logging
@@ -27,14 +27,14 @@ class Outcome(NamedTuple):
     error: Exception | None = None
 
 
-class Worker:
+class JobProcess:
     """Has a pipe of its own: a queue that workers share stays locked for ever if one dies while using it."""
 
     def __init__(self) -> None:
         try:
-            self._pipe, theirs = processes.context().Pipe()
-            with theirs:
-                self.process = processes.context().Process(target=_work, args=(theirs,), daemon=True)
+            self._pipe, child_pipe = processes.context().Pipe()
+            with child_pipe:
+                self.process = processes.context().Process(target=_work, args=(child_pipe,), daemon=True)
                 self.process.start()
         except (OSError, EOFError) as error:
             raise BrokenProcessPool(f"no worker can be started: {error!r}") from error
@@ -50,21 +50,21 @@ class Worker:
         return outcome
 
 
-class Analysts:
+class VideoJobPool:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._places = asyncio.Semaphore(count)
-        self._idle: list[Worker] = []
+        self._slots = asyncio.Semaphore(count)
+        self._idle: list[JobProcess] = []
 
     def warm_up(self) -> None:
         """Starts the processes and loads the networks, so that the first request does not wait for that."""
-        self._idle = [Worker() for _ in range(self._count)]
+        self._idle = [JobProcess() for _ in range(self._count)]
         for worker in self._idle:
             worker.call(load_networks)
 
     async def run(self, job: Callable[..., Result], *arguments: object, timeout_s: float) -> Result:
         """A job whose worker dies gets a second one. Raises `BrokenProcessPool` if the job is not to blame."""
-        async with self._places:
+        async with self._slots:
             for _ in range(2):
                 worker = await self._take_worker()
                 if outcome := await self._call(worker, partial(job, *arguments), timeout_s):
@@ -81,7 +81,7 @@ class Analysts:
 
     async def check(self) -> None:
         """Raises if a free worker cannot work. Does not queue behind clips, since busy is not broken."""
-        if not self._places.locked():
+        if not self._slots.locked():
             try:
                 await self.run(load_networks, timeout_s=CHECK_TIMEOUT_S)
             except InputError as error:
@@ -92,14 +92,14 @@ class Analysts:
             worker.process.kill()
             worker.process.join()
 
-    async def _take_worker(self) -> Worker:
+    async def _take_worker(self) -> JobProcess:
         while self._idle:
             worker = self._idle.pop(0)
             if worker.process.is_alive():
                 return worker
-        return await asyncio.to_thread(Worker)
+        return await asyncio.to_thread(JobProcess)
 
-    async def _call(self, worker: Worker, job: Callable[[], object], timeout_s: float) -> Outcome | None:
+    async def _call(self, worker: JobProcess, job: Callable[[], object], timeout_s: float) -> Outcome | None:
         try:
             async with asyncio.timeout(timeout_s):
                 outcome = await asyncio.to_thread(worker.call, job)

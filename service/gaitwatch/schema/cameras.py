@@ -49,6 +49,7 @@ class CameraConfig(Address):
     far: Far = DEFAULT_FAR
     paused: bool = False
     loop: bool = Field(False, description="Replay a file for ever, instead of once.")
+    gate: bool = Field(True, description="Leave an empty scene undecoded. False decodes every frame, at more CPU.")
     watch: list[Polygon] = Field([], max_length=20, description="Corners are fractions of the width and height.")
     ignore: list[Polygon] = Field([], max_length=20)
 
@@ -64,6 +65,7 @@ class CameraChange(Form):
     far: Far | None = None
     paused: bool | None = None
     loop: bool | None = None
+    gate: bool | None = None
     watch: list[Polygon] | None = None
     ignore: list[Polygon] | None = None
 
@@ -110,6 +112,7 @@ class CameraStatus(CameraHealth):
     far: float
     paused: bool = Field(description="This camera's own switch. A paused site stops it too.")
     loop: bool
+    gate: bool = True
     watch: list[Polygon]
     ignore: list[Polygon]
 

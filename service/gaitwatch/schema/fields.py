@@ -28,6 +28,11 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def encodable(text: str) -> str:
+    """With ? for half a surrogate pair, as in a file name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def _short_enough(subject_id: str) -> str:
     if len(subject_id) > MAX_ID_CHARS:
         raise ValueError(f"an id may have at most {MAX_ID_CHARS} characters, in Unicode's composed form")

@@ -121,7 +121,7 @@ class DecisionReport(BaseModel):
             "lowest_far": decision.lowest_far,
             "reason": decision.doubt,
             "advice": decision.advice,
-            "candidates": [Candidate(**lead._asdict()) for lead in decision.candidates],
+            "candidates": [Candidate(**candidate._asdict()) for candidate in decision.candidates],
         }
 
     def among(self, keys: Container[str]) -> Self:

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gaitwatch.recognition.curves import OwnScores, confusable_pairs, miss_rate, operating_points, own_scores
 from gaitwatch.recognition.recogniser import Recogniser
-from gaitwatch.recognition.traffic import MANY_WALKS
+from gaitwatch.recognition.source_statistics import MANY_WALKS
 from gaitwatch.schema.fields import DEFAULT_FAR
 from gaitwatch.schema.site import CalibrationReport, LookAlikes, MissRate, SourceReport
-from gaitwatch.site.gallery import Roster
+from gaitwatch.site.gallery import GalleryModel
 
 ENOUGH_PEOPLE = 6  # at a source, for its mean and its strangers' spread
 ENOUGH_WALKS = 20  # for a miss rate to mean something
 
 
-def calibration_report(roster: Roster, passing_walks: Mapping[str, int]) -> CalibrationReport:
-    recogniser, identities = roster.recogniser, roster.identities
+def calibration_report(model: GalleryModel, passing_walks: Mapping[str, int]) -> CalibrationReport:
+    recogniser, identities = model.recogniser, model.snapshot.identities
     own = own_scores(recogniser)
     sources = list(_sources(recogniser, own, passing_walks))
     other_day = _misses(recogniser, (each.other_day for each in own))
@@ -26,7 +26,7 @@ def calibration_report(roster: Roster, passing_walks: Mapping[str, int]) -> Cali
         curve=list(operating_points(recogniser, own)),
         other_day=other_day,
         sources=sources,
-        advice=list(_site_advice(roster, other_day)),
+        advice=list(_site_advice(model, other_day)),
         easily_confused=[
             LookAlikes(subjects=(identities[first].id, identities[second].id), score=score)
             for first, second, score in confusable_pairs(recogniser)
@@ -68,11 +68,12 @@ def _source_advice(source: str | None, people: int, passing_walks: int) -> str |
     return "It is still learning from the people who pass." if passing_walks < MANY_WALKS else None
 
 
-def _site_advice(roster: Roster, other_day: MissRate) -> Iterator[str]:
-    if roster.recogniser.subjects and other_day.walks < ENOUGH_WALKS:
+def _site_advice(model: GalleryModel, other_day: MissRate) -> Iterator[str]:
+    if model.recogniser.subjects and other_day.walks < ENOUGH_WALKS:
         yield (
             "Too few subjects have walks from two days or sources to measure another day. Expect most such walks "
             "to be missed at 1%. Record some subjects again on another day, to measure it and to improve it."
         )
-    if doubtful := sum(walk.doubtful for person in roster.people.values() for walk in person.walks.values()):
+    walks = (walk for person in model.snapshot.people.values() for walk in person.walks.values())
+    if doubtful := sum(walk.doubtful for walk in walks):
         yield f"Walks that were enrolled with a warning: {doubtful}. Check that each shows the right person."

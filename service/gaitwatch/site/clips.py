@@ -8,7 +8,7 @@ from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped
 from gaitwatch.pipeline.observation import Observation, Observed
 from gaitwatch.recognition.labels import stray_track
-from gaitwatch.schema.walks import WalkReport
+from gaitwatch.schema.walks import SkippedInFile, WalkReport
 
 COMPANY_S = 0.6  # in view together for this long
 BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
@@ -56,3 +56,7 @@ class Clip:
             f"or pick one of the tracks {tracks} with `track`; `gaitwatch inspect` shows who is who.",
             {"walkers": walkers, "forcible": forcible},
         )
+
+
+def skipped_in(clips: Sequence[Clip]) -> list[SkippedInFile]:
+    return [SkippedInFile.of(each, file=clip.name) for clip in clips for each in clip.observed.skipped]

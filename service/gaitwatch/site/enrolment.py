@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gaitwatch.embedding.views import VIEWS, View
@@ -10,16 +10,17 @@ from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.gait.reasons import ADVICE
 from gaitwatch.gait.walk import main_reason
 from gaitwatch.pipeline.observation import Observation
-from gaitwatch.recognition.labels import Rival, is_misfit, rivals
+from gaitwatch.recognition.labels import OtherMatch, is_misfit, other_matches
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import GOOD_WALKS, EnrolledWalk, Enrolment, EnrolmentWarning, SubjectReport
-from gaitwatch.schema.walks import SkippedInFile
-from gaitwatch.site.clips import Clip
-from gaitwatch.site.gallery import Gallery, Roster
-from gaitwatch.storage.subjects import NewWalk, Person, Subject
+from gaitwatch.site.clips import Clip, skipped_in
+from gaitwatch.site.gallery import Gallery, GalleryModel, GallerySnapshot
+from gaitwatch.storage.subjects import EnrolledSubject, NewWalk, Subject
 
 COMPARED_WALKS = 40  # of the subject's, the latest
+
+ClipWalk = tuple[Clip, Observation]
 
 
 @dataclass(frozen=True)
@@ -39,25 +40,28 @@ def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, 
         causes = (f"{clip.name}: {ADVICE[reason]}" for clip, reason in zip(clips, reasons, strict=True))
         raise InputError(reasons[0], f"No usable walk. {' '.join(causes)}")
     known = gallery.store.find(subject_id, options.calibration_only)
-    digests = gallery.store.digests(known) if known else set()
-    unseen = {walk.outlines.digest: (clip, walk) for clip, walk in reversed(walks) if walk.outlines}
-    new = [pair for digest, pair in reversed(unseen.items()) if digest not in digests]
-    warnings = _checked(gallery.current(), known, new, options)
+    new = _unseen(walks, gallery.store.digests(known) if known else set())
+    warnings = dict(zip(new, _checked(gallery.model(), known, list(new.values()), options), strict=True))
 
-    doubts = {walk: each[0].code for walk, each in warnings.items() if each}
-    labelled = [NewWalk(walk, clip.sha256, options.source, doubts.get(id(walk))) for clip, walk in walks]
-    subject, added = gallery.store.add_walks(subject_id, options.calibration_only, labelled, actor)
-    stored = {id(walk) for walk in added}
+    to_store = []
+    for clip, walk in walks:
+        own = warnings.get(walk.outlines.digest) if walk.outlines else None
+        to_store.append(NewWalk(walk, clip.sha256, options.source, own[0].code if own else None))
+    subject, were_new = gallery.store.add_walks(subject_id, options.calibration_only, to_store, actor)
+    snapshot = gallery.model().snapshot  # the enrolment pays for the refit, and not the next match
     return Enrolment(
-        **vars(describe(subject, gallery.current())),
-        walks=[EnrolledWalk.of(walk, file=clip.name, duplicate=id(walk) not in stored) for clip, walk in walks],
-        skipped=[SkippedInFile.of(each, file=clip.name) for clip in clips for each in clip.observed.skipped],
+        **vars(describe(subject, snapshot)),
+        walks=[
+            EnrolledWalk.of(walk, file=clip.name, duplicate=not was_new)
+            for (clip, walk), was_new in zip(walks, were_new, strict=True)
+        ],
+        skipped=skipped_in(clips),
         warnings=[warning for each in warnings.values() for warning in each],
     )
 
 
-def describe(subject: Subject, roster: Roster) -> SubjectReport:
-    walks = roster.people.get(subject.key, Person(subject)).walks.values()
+def describe(subject: Subject, snapshot: GallerySnapshot) -> SubjectReport:
+    walks = snapshot.people.get(subject.key, EnrolledSubject(subject)).walks.values()
     views, doubtful = Counter(walk.signature.view for walk in walks), sum(walk.doubtful for walk in walks)
     return SubjectReport(
         id=subject.id,
@@ -71,32 +75,43 @@ def describe(subject: Subject, roster: Roster) -> SubjectReport:
     )
 
 
+def _unseen(walks: Sequence[ClipWalk], stored_digests: set[bytes]) -> dict[bytes, ClipWalk]:
+    """By digest, the first copy of each walk that is not stored yet."""
+    unseen: dict[bytes, ClipWalk] = {}
+    for clip, walk in walks:
+        if walk.outlines and walk.outlines.digest not in stored_digests:
+            unseen.setdefault(walk.outlines.digest, (clip, walk))
+    return unseen
+
+
 def _checked(
-    roster: Roster, subject: Subject | None, new: Sequence[tuple[Clip, Observation]], options: EnrolmentOptions
-) -> dict[int, list[EnrolmentWarning]]:
-    """The warnings on each walk, by its `id`. Raises for one that is almost surely someone else's."""
-    person = roster.people.get(subject.key) if subject else None
+    model: GalleryModel, subject: Subject | None, new: Sequence[ClipWalk], options: EnrolmentOptions
+) -> Iterator[list[EnrolmentWarning]]:
+    """The warnings on each walk. Raises for one that is almost surely someone else's."""
+    person = model.snapshot.people.get(subject.key) if subject else None
     stored = list(person.walks.values()) if person else []
     labelled = [LabelledWalk(walk.signature, options.source, clip.sha256, time.time()) for clip, walk in new]
-    found: Sequence[Rival | None] = [None] * len(new)
+    matches: Sequence[OtherMatch | None] = [None] * len(new)
     if options.may_search:
         signatures = [walk.signature for walk in labelled]
-        found = rivals(roster.recogniser, subject.key if subject else None, signatures, options.source)
+        matches = other_matches(model.recogniser, subject.key if subject else None, signatures, options.source)
 
-    warnings: dict[int, list[EnrolmentWarning]] = {}
-    for (clip, walk), own, rival in zip(new, labelled, found, strict=True):
-        warnings[id(walk)] = [_about_rival(roster, rival, clip, walk, options.force)] if rival else []
-        if is_misfit(roster.recogniser, own, [each for each in stored + labelled if each is not own][-COMPARED_WALKS:]):
+    for (clip, walk), own, match in zip(new, labelled, matches, strict=True):
+        warnings = [_about_match(model.snapshot, match, clip, walk, options.force)] if match else []
+        others = [each for each in stored + labelled if each is not own]
+        if is_misfit(model.recogniser, own, others[-COMPARED_WALKS:]):
             advice = "This walk is unlike the subject's others. Check that it shows the same person."
             misfit = EnrolmentWarning(code="unlike_other_walks", file=clip.name, start_s=walk.start_s, advice=advice)
-            warnings[id(walk)].append(misfit)
-    return warnings
+            warnings.append(misfit)
+        yield warnings
 
 
-def _about_rival(roster: Roster, rival: Rival, clip: Clip, walk: Observation, force: bool) -> EnrolmentWarning:
-    other = roster.people[rival.key].subject
+def _about_match(
+    snapshot: GallerySnapshot, match: OtherMatch, clip: Clip, walk: Observation, force: bool
+) -> EnrolmentWarning:
+    other = snapshot.people[match.key].subject
     who = f"the calibration person {other.id!r}" if other.calibration_only else repr(other.id)
-    if rival.is_sure and not force:
+    if match.is_sure and not force:
         raise ConflictError(
             "matches_another_subject",
             f"{clip.name}: the walk at {walk.start_s:.1f} s is almost surely that of {who}. Nothing was stored. "

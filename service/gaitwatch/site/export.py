@@ -11,8 +11,10 @@ from gaitwatch.schema.events import EventFilter
 from gaitwatch.schema.fields import data_url, moment
 from gaitwatch.schema.subjects import StoredWalk
 from gaitwatch.site.enrolment import describe
-from gaitwatch.site.site import Site
-from gaitwatch.storage.events import parsed
+from gaitwatch.site.gallery import Gallery
+from gaitwatch.storage.audit import AuditLog
+from gaitwatch.storage.event_format import decode_events
+from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.subjects import Subject, WalkRecord
 
 CONTENTS = """\
@@ -43,14 +45,13 @@ def stored_walk(record: WalkRecord) -> StoredWalk:
     )
 
 
-def export(site: Site, subject: Subject, file: IO[bytes], actor: str) -> None:
-    site.audit.record(actor, "subject.export", subject.key)
-    roster = site.gallery.current()
+def export(subject: Subject, gallery: Gallery, event_store: EventStore, audit: AuditLog, file: IO[bytes]) -> None:
+    snapshot = gallery.current()
     with ZipFile(file, "w", ZIP_DEFLATED) as package:
         package.writestr("README.txt", CONTENTS)
-        package.writestr("subject.json", describe(subject, roster).model_dump_json(indent=2))
+        package.writestr("subject.json", describe(subject, snapshot).model_dump_json(indent=2))
         walks = []
-        for record in site.gallery.store.walks_of(subject):
+        for record in gallery.store.walks_of(subject):
             walks.append(stored_walk(record).model_dump_json(exclude={"preview"}) + "\n")
             package.writestr(f"walks/{record.key}/preview.png", preview(archive.unpack(record.outlines)))
             package.writestr(f"walks/{record.key}/outlines.npz", record.outlines)
@@ -58,12 +59,12 @@ def export(site: Site, subject: Subject, file: IO[bytes], actor: str) -> None:
                 np.save(member, record.signature.rows)
         package.writestr("walks.jsonl", "".join(walks))
         events = []
-        for page in [] if subject.calibration_only else site.events.pages(EventFilter(subject=subject.id)):
-            for event in parsed(page):
+        for page in [] if subject.calibration_only else event_store.pages(EventFilter(subject=subject.id)):
+            for event in decode_events(page):
                 # The other candidates are other people's data.
-                events.append(event.named(roster.identities).model_dump_json(exclude={"candidates"}) + "\n")
-                if event.id and (image := site.events.preview(event.id)):
+                events.append(event.named(snapshot.identities).model_dump_json(exclude={"candidates"}) + "\n")
+                if event.id and (image := event_store.preview(event.id)):
                     package.writestr(f"events/{event.id}.png", image)
         package.writestr("events.jsonl", "".join(events))
-        entries = reversed(site.audit.newest(None, None, subject_key=subject.key))
+        entries = reversed(audit.newest(None, None, subject_key=subject.key))
         package.writestr("audit.jsonl", "".join(entry.model_dump_json() + "\n" for entry in entries))

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.recognition.decision import Decision
 from gaitwatch.recognition.evidence import MEMORY_S, RecentWalks, TrackedWalk
+from gaitwatch.recognition.walk_matcher import WalkMatcher
 from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
@@ -22,28 +23,32 @@ LIVE_CLAIM_S = 2.0  # someone with a provisional match is taken to stay in view 
 
 class LiveMatcher:
     def __init__(self, gallery: Gallery, sources: Sources, events: EventStore) -> None:
-        self.gallery = gallery
-        self.sources = sources
+        self._gallery = gallery
+        self._sources = sources
         self._events = events
         self._recent: dict[str, RecentWalks] = defaultdict(RecentWalks)
         self._provisional: dict[str, list[Event]] = defaultdict(list)  # each track's latest match, by camera
         self._noting = threading.Lock()
 
-    def decide(self, camera: CameraConfig, walk_id: str, seen: Seen) -> Event | None:
+    def decide(self, camera: CameraConfig, observed: CameraObservation) -> Event | None:
         """A final walk is stored too. None if it was stored before."""
-        walk, decision = seen.walk, self._identify(camera, seen)
+        walk, decision = observed.walk, self._identify(camera, observed)
 
         def report(decision: Decision) -> Event:
-            return Event.decided(walk, decision, camera=camera.id, time=moment(seen.began_at), final=walk.final)
+            return Event.decided(walk, decision, camera=camera.id, time=moment(observed.began_at), final=walk.final)
 
         def settle(stored: Iterable[Event]) -> Event:
-            rivals = (*stored, *self._provisional[camera.id])
-            return report(decision.yielded()) if any(_outranks(rival, event) for rival in rivals) else event
+            concurrent_matches = (*stored, *self._provisional[camera.id])
+            return (
+                report(decision.with_name_taken())
+                if any(_outranks(other, event) for other in concurrent_matches)
+                else event
+            )
 
         event = report(decision)
         if walk.final:
-            return self._events.add(walk_id, event, walk.preview, settle)
-        return settle(self._events.rivals(event)) if event.subject else event
+            return self._events.add(observed.id, event, walk.preview, settle)
+        return settle(self._events.concurrent_matches(event)) if event.subject else event
 
     def forget_old_walks(self) -> None:
         for recent in list(self._recent.values()):
@@ -57,16 +62,15 @@ class LiveMatcher:
             others = [each for each in held if each.track != event.track and _span(each)[1] > since]
             self._provisional[event.camera] = [*others, event] if event.subject and not event.final else others
 
-    def _identify(self, camera: CameraConfig, seen: Seen) -> Decision:
-        walk, recogniser, traffic = seen.walk, self.gallery.current().recogniser, self.sources.traffic(camera.id)
-        clock_s = seen.began_at - walk.start_s
-        tracked = TrackedWalk(walk.signature, walk.track, seen.began_at, clock_s + walk.end_s, clock_s)
-        scored = recogniser.score(walk.signature, camera.id, traffic)
-        judge = partial(recogniser.identify, far=camera.far, top=EVENT_CANDIDATES, provisional=not walk.final)
-        decision = self._recent[camera.id].decide(tracked, scored, recogniser, traffic, judge)
-        if walk.final:
-            self._recent[camera.id].add(tracked)
-            self.sources.learn(scored)
+    def _identify(self, camera: CameraConfig, observed: CameraObservation) -> Decision:
+        walk = observed.walk
+        recogniser = self._gallery.model().recogniser
+        source_stats = self._sources.statistics(camera.id)
+        matcher = WalkMatcher(recogniser, camera.id, source_stats, self._sources.learn, self._recent[camera.id])
+        clock_s = observed.began_at - walk.start_s
+        tracked = TrackedWalk(walk.signature, walk.track, observed.began_at, observed.ended_at, clock_s)
+        rule = partial(recogniser.identify, far=camera.far, top=EVENT_CANDIDATES, provisional=not walk.final)
+        _, (decision,) = matcher.match(tracked, rule, final=walk.final)
         return decision
 
 

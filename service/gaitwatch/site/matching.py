@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from gaitwatch.errors import InputError
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.decision import Decision
-from gaitwatch.recognition.evidence import Judge, RecentWalks, TrackedWalk
+from gaitwatch.recognition.evidence import DecisionRule, TrackedWalk
 from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
+from gaitwatch.recognition.walk_matcher import WalkMatcher
 from gaitwatch.site.clips import Clip
 from gaitwatch.site.sources import Sources
 
@@ -34,10 +35,10 @@ class ClipMatcher:
     same_person: bool = False
 
     def identify(self, clips: Sequence[Clip], far: float, top: int) -> Matched:
-        def judge(walks: Sequence[Scored]) -> Decision:
+        def rule(walks: Sequence[Scored]) -> Decision:
             return self.recogniser.identify(walks, far, top)
 
-        return self._match(clips, judge, judge)
+        return self._match(clips, rule, rule)
 
     def verify(self, clips: Sequence[Clip], key: str, far: float) -> Matched:
         """The walks share the FAR, so that sending more of them buys no extra chances."""
@@ -48,24 +49,23 @@ class ClipMatcher:
             lambda walks: self.recogniser.verify(walks, key, far),
         )
 
-    def _match(self, clips: Sequence[Clip], judge_walk: Judge, judge_all: Judge) -> Matched:
+    def _match(self, clips: Sequence[Clip], each_rule: DecisionRule, combined_rule: DecisionRule) -> Matched:
         if self.same_person:
             _check_one_person(clips)
-        traffic = self.sources.traffic(self.source)  # as it was before, since nobody is their own crowd
+        source_stats = self.sources.statistics(self.source)
         decisions: list[Decision] = []
-        every: list[Scored] = []
+        to_combine: list[Scored] = []
         for clip in clips:
-            recent, found = RecentWalks(), []
+            matcher = WalkMatcher(self.recogniser, self.source, source_stats, self.sources.learn)
+            of_clip: list[Decision] = []
             for walk in clip.observed.walks:
                 tracked = TrackedWalk(walk.signature, walk.track, walk.start_s, walk.end_s)
-                scored = self.recogniser.score(walk.signature, self.source, traffic)
-                found.append(recent.decide(tracked, scored, self.recogniser, traffic, judge_walk))
-                recent.add(tracked)
-                self.sources.learn(scored)
+                scored, (decision,) = matcher.match(tracked, each_rule)
+                of_clip.append(decision)
                 if self.same_person:
-                    every.append(scored)
-            decisions += _one_name_each(clip.observed.walks, found)
-        return Matched(decisions, judge_all(every) if self.same_person else None)
+                    to_combine.append(scored)
+            decisions += _one_name_each(clip.observed.walks, of_clip)
+        return Matched(decisions, combined_rule(to_combine) if self.same_person else None)
 
 
 def _check_one_person(clips: Sequence[Clip]) -> None:
@@ -82,7 +82,7 @@ def _one_name_each(walks: Sequence[Observation], decisions: list[Decision]) -> l
     for index in sorted(range(len(walks)), key=lambda index: -(decisions[index].score or 0)):
         if subject := decisions[index].subject:
             if any(walks[index].seconds_beside(holder) for holder in holders.setdefault(subject, [])):
-                decisions[index] = decisions[index].yielded()
+                decisions[index] = decisions[index].with_name_taken()
             else:
                 holders[subject].append(walks[index])
     return decisions

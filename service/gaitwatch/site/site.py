@@ -5,23 +5,33 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from importlib.metadata import version
+from pathlib import Path
 from tempfile import TemporaryFile
 
-from gaitwatch.cameras.hub import Hear, Hub, LocalHub, Receive
-from gaitwatch.errors import InputError, UnavailableError
+from gaitwatch.cameras.messages import OnWalk
+from gaitwatch.cameras.runner import CameraRunner, LocalRunner, OnMessage
+from gaitwatch.errors import GaitwatchError, OutageError
 from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
-from gaitwatch.runtime.job_pool import Analysts
+from gaitwatch.runtime.files import OPEN_FILES
+from gaitwatch.runtime.job_pool import VideoJobPool
 from gaitwatch.schema.events import Message
-from gaitwatch.schema.site import SiteStatus
+from gaitwatch.schema.site import CalibrationReport, SiteStatus
 from gaitwatch.settings import Settings
-from gaitwatch.site.fleet import Fleet
+from gaitwatch.site.calibration import calibration_report
+from gaitwatch.site.cameras import CameraController
+from gaitwatch.site.captures import Captures
+from gaitwatch.site.event_log import EventLog
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.housekeeping import Housekeeping
 from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.site.recognition import Recognition
 from gaitwatch.site.sources import Sources
+from gaitwatch.site.subjects import Subjects
+from gaitwatch.site.webhooks import Webhooks
 from gaitwatch.storage import preconditions
 from gaitwatch.storage.audit import AuditLog
+from gaitwatch.storage.captures import CaptureStore
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.enrolments import EnrolmentStore
 from gaitwatch.storage.events import EventStore
@@ -38,7 +48,10 @@ PROBE_BYTES = 2**16  # about one enrolled walk
 
 
 class Site:
-    """Ready to answer once constructed: the model is loaded, and the cameras are connecting."""
+    """One installation's parts and use cases.
+
+    Ready to answer once constructed: the model is loaded, and the cameras are connecting.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.version = settings, version("gaitwatch")
@@ -51,45 +64,61 @@ class Site:
             # Each raises while identify or enrolment cannot work.
             self.health_checks: list[Callable[[], object]] = [
                 database.probe,
-                self._probe_folders,
+                self._probe_upload_space,
                 self.status,
                 self.check_membership,
             ]
-            self.keys, self.audit = KeyStore(database, settings.admin_key), AuditLog(database)
+            self.keys = KeyStore(database, settings.admin_key)
+            self.audit = AuditLog(database)
             self.enrolments = EnrolmentStore(database)
-            self.events = EventStore(database, [MQTT] if settings.mqtt_url else [])
-            self.analysts = stack.enter_context(closing(Analysts(settings.upload_workers)))
-            self.analysts.warm_up()
-            self.gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
-            self.feed = Feed(self.events, lambda: self.gallery.current().identities)
+            self._event_store = EventStore(database, [MQTT] if settings.mqtt_url else [])
+            self.video_jobs = stack.enter_context(closing(VideoJobPool(settings.upload_workers)))
+            self.video_jobs.warm_up()
+            self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
+            self.feed = Feed(self._event_store, lambda: self._gallery.current().identities)
             self.deliveries = Deliveries(database, self.feed, settings)
             self.sources = Sources(SourceStore(database))
-            self._matcher = matcher = LiveMatcher(self.gallery, self.sources, self.events)
-            self.fleet = stack.enter_context(closing(Fleet(database, settings, matcher, self._hear, self._connect)))
-            self.fleet.reconcile()
-            stack.enter_context(closing(self.deliveries)).start(lambda: self.fleet.hub.delivers, self.fleet.statuses)
-            self._keep_house(stack.enter_context(closing(Housekeeping())))
+            self._matcher = LiveMatcher(self._gallery, self.sources, self._event_store)
+            self.cameras = CameraController(
+                database, settings, self._gallery, self.sources, self._matcher, self._on_message, self._connect
+            )
+            stack.callback(self.cameras.close)
+
+            policy = self.cameras.policy
+            self.recognition = Recognition(self._gallery, self.sources, policy, self.audit)
+            self.subjects = Subjects(self._gallery.store, self._gallery, self._event_store, policy, self.audit)
+            self.captures = Captures(CaptureStore(database), self.cameras, self.subjects, policy)
+            self.events = EventLog(self._event_store, self.feed, self._gallery, self.audit)
+            self.webhooks = Webhooks(self.deliveries, self._gallery)
+
+            self.cameras.reconcile()
+            stack.callback(self.deliveries.close)
+            self.deliveries.start(self.cameras.is_leader, self.cameras.statuses)
+            self._schedule(stack.enter_context(closing(Housekeeping())))
             self._parts = stack.pop_all()
 
     def status(self) -> SiteStatus:
-        roster = self.gallery.current()
+        is_refit_due = self._gallery.is_refit_due()
         return SiteStatus(
             version=self.version,
-            paused=self.fleet.plan().paused,
+            paused=self.cameras.is_paused(),
             verify_only=self.settings.verify_only,
-            subjects=len(roster.identities),
-            model="refitting" if roster.unfitted else "current",
-            erasure="pending" if roster.unfitted or self._database.needs_scrub else "complete",
+            subjects=len(self._gallery.current().identities),
+            model="refitting" if is_refit_due else "current",
+            erasure="pending" if is_refit_due or self._database.needs_scrub else "complete",
             event_days=self.settings.event_days,
             mqtt_error=self.deliveries.mqtt.error if self.deliveries.mqtt else None,
         )
+
+    def calibration(self) -> CalibrationReport:
+        return calibration_report(self._gallery.model(), self.sources.walks_learned())
 
     def check_membership(self) -> None:
         """A replica that the cluster has refused may have the wrong data, so it must answer from none."""
         try:
             self._check_cluster()
-        except InputError as refusal:
-            raise UnavailableError(refusal.code, refusal.message) from None
+        except GaitwatchError as refusal:
+            raise OutageError(refusal.code, refusal.message) from None
 
     def check_preconditions(self) -> None:
         """Raises what the present request's write would be refused with."""
@@ -105,43 +134,48 @@ class Site:
         self.upload_folder.mkdir(mode=0o700, exist_ok=True)
         (self.settings.data_dir / "media").mkdir(exist_ok=True)
 
-    def _probe_folders(self) -> None:
-        self.upload_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for folder in (self.upload_folder, None):  # None is TMPDIR, where uploads wait
+    def _probe_upload_space(self) -> None:
+        folders: list[Path | None] = [None]  # TMPDIR, where uploads wait
+        if not OPEN_FILES.is_dir():  # they are then copied for the workers
+            self.upload_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folders.append(self.upload_folder)
+        for folder in folders:
             with TemporaryFile(dir=folder) as file:
                 file.write(bytes(PROBE_BYTES))
 
-    def _connect(self, receive: Receive, hear: Hear) -> Hub:
+    def _connect(self, on_walk: OnWalk, on_message: OnMessage) -> CameraRunner:
         if not self.settings.nats_url:
-            return LocalHub(self.settings.media_folder, receive, hear)
-        from gaitwatch.cluster.replica import ClusterHub
+            return LocalRunner(self.settings.media_folder, on_walk, on_message)
+        from gaitwatch.cluster.replica import ClusterRunner
 
-        hub = ClusterHub(self.settings, self._database.site_id(), receive, hear)
-        self._check_cluster = hub.check
-        return hub
+        runner = ClusterRunner(self.settings, self._database.site_id(), on_walk, on_message)
+        self._check_cluster = runner.check
+        return runner
 
-    def _hear(self, message: Message) -> None:
+    def _on_message(self, message: Message) -> None:
         self.feed.publish(message)
-        self.deliveries.stir(message)
+        self.deliveries.wake(message)
 
     def _scrub(self) -> bool:
         """True while there is more to do. The files come last, so that they are rewritten once."""
-        if self.events.sweep():
+        if self._event_store.sweep():
             return True
         self._database.scrub()
         return False
 
-    def _keep_house(self, jobs: Housekeeping) -> None:
+    def _schedule(self, jobs: Housekeeping) -> None:
         event_s, audit_s = self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
         catch_up_s = FOLLOW_REPLICAS_EVERY_S if self.settings.nats_url else CATCH_UP_EVERY_S
-        jobs.every(catch_up_s, "following the gallery", self.gallery.current)
-        jobs.every(catch_up_s, "assigning cameras", self.fleet.reconcile)
+        jobs.every(catch_up_s, "following the gallery", self._gallery.model)
+        jobs.every(catch_up_s, "assigning cameras", self.cameras.reconcile)
         jobs.every(catch_up_s, "following webhooks", self.deliveries.reconcile)
         jobs.every(catch_up_s, "saving what sources have learned", self.sources.save)
         jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
-        jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.fleet.relearn_moved_cameras)
+        jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.cameras.relearn_moved_cameras)
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
         jobs.every(SCRUB_EVERY_S, "scrubbing the database", self._scrub)
-        jobs.every(SCRUB_EVERY_S, "expiring captures", self.fleet.captures.expire)
-        jobs.every(min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self.events.expire(time.time() - event_s))
+        jobs.every(SCRUB_EVERY_S, "expiring captures", self.captures.store.expire)
+        jobs.every(
+            min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self._event_store.expire(time.time() - event_s)
+        )
         jobs.every(EXPIRY_EVERY_S, "expiring the audit log", lambda: self.audit.expire(time.time() - audit_s))

@@ -6,7 +6,7 @@ from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 
 from gaitwatch.recognition.scoring import Scored
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.storage.audit import LOCAL_ACTOR
 from gaitwatch.storage.sources import SourceStore
 
@@ -17,8 +17,8 @@ REMEMBERED_DIGESTS = 200
 
 
 @dataclass
-class Learning:
-    traffic: Traffic
+class SourceState:
+    source_stats: SourceStatistics
     saved_walks: int = 0
     learned_at: float = field(default_factory=time.time)
     digests: deque[int] = field(default_factory=lambda: deque(maxlen=REMEMBERED_DIGESTS))
@@ -31,41 +31,43 @@ class Sources:
         self._store = store
         self._changing = threading.Lock()
         self._revision, stored = store.load()
-        self._learning = OrderedDict((name, Learning(traffic, traffic.walks)) for name, traffic in stored.items())
+        self._states = OrderedDict(
+            (name, SourceState(source_stats, source_stats.walks)) for name, source_stats in stored.items()
+        )
 
-    def traffic(self, name: str | None) -> Traffic | None:
-        learning = self._learning.get(name or "")
-        return learning.traffic if learning else None
+    def statistics(self, name: str | None) -> SourceStatistics | None:
+        state = self._states.get(name or "")
+        return state.source_stats if state else None
 
     def walks_learned(self) -> dict[str, int]:
         with self._changing:
-            return {name: each.traffic.walks for name, each in self._learning.items()}
+            return {name: each.source_stats.walks for name, each in self._states.items()}
 
     def learn(self, walk: Scored) -> None:
         """A clip that is sent again, to try another claim or rate, counts once."""
-        if not walk.source or not walk.teaches:
+        if not walk.source or not walk.updates_source:
             return
         digest = hash(walk.sample.cycles.tobytes())
         with self._changing:
-            learning = self._learning.setdefault(walk.source, Learning(Traffic()))
-            self._learning.move_to_end(walk.source)
-            if digest not in learning.digests:
-                learning.digests.append(digest)
-                learning.traffic = learning.traffic.plus(walk.lesson)
-                learning.learned_at = time.time()
-            if len(self._learning) > MAX_SOURCES:
-                self._learning.popitem(last=False)
+            state = self._states.setdefault(walk.source, SourceState(SourceStatistics()))
+            self._states.move_to_end(walk.source)
+            if digest not in state.digests:
+                state.digests.append(digest)
+                state.source_stats = state.source_stats.plus(walk.source_update)
+                state.learned_at = time.time()
+            if len(self._states) > MAX_SOURCES:
+                self._states.popitem(last=False)
 
     def save(self) -> None:
         self._follow_erasures()
         with self._changing:
             revision = self._revision
-            grown = {name: each for name, each in self._learning.items() if _is_worth_saving(each)}
-            learned = {name: each.traffic for name, each in grown.items()}
+            grown = {name: each for name, each in self._states.items() if _is_worth_saving(each)}
+            learned = {name: each.source_stats for name, each in grown.items()}
         if learned:
-            self._store.save({name: traffic.shareable() for name, traffic in learned.items()}, revision)
-        for name, learning in grown.items():
-            learning.saved_walks = learned[name].walks
+            self._store.save({name: source_stats.shareable() for name, source_stats in learned.items()}, revision)
+        for name, state in grown.items():
+            state.saved_walks = learned[name].walks
 
     def erase(self, name: str, actor: str) -> None:
         self._store.erase(name, actor)
@@ -77,9 +79,9 @@ class Sources:
             self.erase(name, LOCAL_ACTOR)
         few_before_s = max(before_s, time.time() - FEW_PEOPLE_KEPT_S)
         with self._changing:
-            for name, each in list(self._learning.items()):
-                if each.learned_at < (before_s if each.traffic.holds_many_people else few_before_s):
-                    del self._learning[name]
+            for name, each in list(self._states.items()):
+                if each.learned_at < (before_s if each.source_stats.holds_many_people else few_before_s):
+                    del self._states[name]
 
     def _follow_erasures(self) -> None:
         """On whichever replica they were made."""
@@ -87,9 +89,9 @@ class Sources:
         with self._changing:
             self._revision = max(self._revision, revision)
             for name in erased:
-                self._learning.pop(name, None)
+                self._states.pop(name, None)
 
 
-def _is_worth_saving(learning: Learning) -> bool:
-    traffic = learning.traffic
-    return traffic.walks >= learning.saved_walks + SAVED_EVERY_WALKS and traffic.holds_many_people
+def _is_worth_saving(state: SourceState) -> bool:
+    source_stats = state.source_stats
+    return source_stats.walks >= state.saved_walks + SAVED_EVERY_WALKS and source_stats.holds_many_people

@@ -19,7 +19,7 @@ from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
 from gaitwatch.storage.withdrawals import Withheld, withhold
 
 # What a source has learned is soon learned again, and a backup would outlive its erasure.
-PASSING = (tables.captures, tables.captured_walks, tables.enrolments, tables.changes, tables.sources)
+TRANSIENT = (tables.captures, tables.captured_walks, tables.enrolments, tables.changes, tables.sources)
 # Parents come before their children.
 REPLACED = (
     tables.subjects,
@@ -49,7 +49,7 @@ def back_up(database: Database, file: Path) -> None:
             target.exec_driver_sql("BEGIN")
             if not is_sqlite:
                 _copy_rows(database, copy, target)
-            for table in PASSING:
+            for table in TRANSIENT:
                 target.execute(table.delete())
             target.commit()
         with database.write() as connection:
@@ -62,7 +62,7 @@ def restore(database: Database, source: sa.Connection, key: Codec) -> Withheld:
     try:
         with database.erase() as target:
             withheld = withhold(source, key, target, database.codec)
-            for table in reversed((*PASSING, *REPLACED)):
+            for table in reversed((*TRANSIENT, *REPLACED)):
                 target.execute(table.delete())
             for table in REPLACED:
                 for page in pages(source, table):

@@ -1,6 +1,7 @@
 """Cameras' settings, and the switch that pauses them all."""
 
 import hashlib
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from gaitwatch.storage.tables import cameras
 
 
 @dataclass(frozen=True)
-class Plan:
+class CameraPlan:
     """What the cameras should be doing."""
 
     revision: bytes | None
@@ -28,21 +29,18 @@ class Plan:
 class CameraStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._plan = CameraPlan(None, False, {}, {}, set())
+        self._has_read = False
+        self._reading = threading.Lock()
 
-    def revision(self) -> bytes | None:
-        return self._database.fact(facts.FLEET_REVISION)
-
-    def plan(self, former: Plan | None = None) -> Plan:
-        """Cameras that have not changed since `former` are not read again."""
-        with self._database.snapshot() as connection:
-            revision, paused = (facts.read(connection, name) for name in (facts.FLEET_REVISION, facts.PAUSED))
-            plan = Plan(revision, paused is not None, {}, {}, capturing_cameras(connection))
-            rows = connection.execute(sa.select(cameras)).all()
-        for camera_id, sealed in sorted(rows):
-            version = plan.versions[camera_id] = hashlib.sha256(sealed).hexdigest()[:16]
-            known = former and former.versions.get(camera_id) == version and former.configs[camera_id]
-            plan.configs[camera_id] = known or self._config(camera_id, sealed)
-        return plan
+    def plan(self) -> CameraPlan:
+        """Holds every change that has been acknowledged, by whichever replica."""
+        if self._is_outdated():
+            with self._reading:
+                if self._is_outdated():  # or another thread has just read it
+                    self._plan = self._read_plan(self._plan)
+                    self._has_read = True
+        return self._plan
 
     def add(self, config: CameraConfig, most: int, actor: str) -> None:
         with self._database.write() as connection:
@@ -64,7 +62,8 @@ class CameraStore:
             if sealed is None:
                 raise no_camera(camera_id)
             former = self._config(camera_id, sealed)
-            check(config := CameraConfig.model_validate(former.model_dump() | given))
+            config = CameraConfig.model_validate(former.model_dump() | given)
+            check(config)
             pauses.switch(connection, camera_id, former.paused, config.paused)
             connection.execute(cameras.update().filter_by(id=camera_id).values(config=self._sealed(config)))
             _note_change(connection, actor, "camera.change", camera=camera_id, fields=sorted(given))
@@ -86,6 +85,25 @@ class CameraStore:
         with self._database.read() as connection:
             return pauses.overlap(connection, camera_id, began_at, ended_at)
 
+    def _is_outdated(self) -> bool:
+        return not self._has_read or self._database.fact(facts.CAMERAS_REVISION) != self._plan.revision
+
+    def _read_plan(self, former: CameraPlan) -> CameraPlan:
+        """Cameras that have not changed since `former` are not decrypted again."""
+        with self._database.snapshot() as connection:
+            revision = facts.read(connection, facts.CAMERAS_REVISION)
+            paused = facts.read(connection, facts.PAUSED) is not None
+            plan = CameraPlan(revision, paused, {}, {}, capturing_cameras(connection))
+            rows = connection.execute(sa.select(cameras)).all()
+        for camera_id, sealed in sorted(rows):
+            version = hashlib.sha256(sealed).hexdigest()[:16]
+            plan.versions[camera_id] = version
+            if former.versions.get(camera_id) == version:
+                plan.configs[camera_id] = former.configs[camera_id]
+            else:
+                plan.configs[camera_id] = self._config(camera_id, sealed)
+        return plan
+
     def _config(self, camera_id: str, sealed: bytes) -> CameraConfig:
         return CameraConfig.model_validate_json(self._database.unseal(cameras.c.config, camera_id, sealed))
 
@@ -98,5 +116,5 @@ def no_camera(camera_id: str) -> NotFoundError:
 
 
 def _note_change(connection: sa.Connection, actor: str, action: str, **details: object) -> None:
-    facts.renew(connection, facts.FLEET_REVISION)
+    facts.renew(connection, facts.CAMERAS_REVISION)
     audit.record(connection, actor, action, None, **details)

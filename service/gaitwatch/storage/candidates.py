@@ -3,24 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-import msgspec
 import sqlalchemy as sa
 
-from gaitwatch.schema.events import Event
 from gaitwatch.storage import facts
+from gaitwatch.storage.event_format import decode_event, encode_event, read_summary
 from gaitwatch.storage.tables import events, subjects
 
 SWEPT_AT_ONCE = 500  # so that cameras never wait long to write
-
-
-class CandidateKey(msgspec.Struct):
-    subject: str
-
-
-class _Candidates(msgspec.Struct):
-    """Reading only these is far quicker than reading an event whole."""
-
-    candidates: list[CandidateKey]
 
 
 class Batch(NamedTuple):
@@ -38,12 +27,11 @@ def sweep_batch(connection: sa.Connection) -> Batch:
         return Batch([], is_last=True)
     following = sa.select(events.c.id, events.c.walk).where(events.c.id > int(swept)).order_by(events.c.id)
     rows = connection.execute(following.limit(SWEPT_AT_ONCE)).all()
-    decode = msgspec.json.Decoder(_Candidates).decode
-    keys_in = {number: {each.subject for each in decode(walk).candidates} for number, walk in rows}
+    keys_in = {number: {each.subject for each in read_summary(walk).candidates} for number, walk in rows}
     keys = set[str]().union(*keys_in.values())
     present = enrolled(connection, keys)
     cleared = [
-        {"number": number, "cleared": Event.model_validate_json(walk).among(present).model_dump_json()}
+        {"number": number, "cleared": encode_event(decode_event(walk, number).among(present))}
         for number, walk in rows
         if not keys_in[number] <= present
     ]

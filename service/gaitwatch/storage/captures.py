@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from gaitwatch.cameras.messages import Seen
 from gaitwatch.errors import NotFoundError
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.runtime import wire
@@ -21,13 +20,21 @@ _TAKEN = sa.select(sa.func.count()).where(captured_walks.c.capture_id == capture
 
 
 @dataclass(frozen=True)
+class CaptureEntry:
+    """One waiting walk, as it is stored."""
+
+    walk: Observation
+    began_at: float  # Unix time
+
+
+@dataclass(frozen=True)
 class Capture:
     id: str
     subject_id: str
     camera: str
     wanted: int
     expires_at: float
-    walks: list[Seen] = field(default_factory=list)
+    walks: list[CaptureEntry] = field(default_factory=list)
 
     def walk(self, number: int) -> Observation:
         if not 0 <= number < len(self.walks):
@@ -43,7 +50,7 @@ class CaptureStore:
         capture = Capture(uuid.uuid4().hex, subject_id, camera, wanted, time.time() + LIFETIME_S)
         with self._database.write() as connection:
             connection.execute(captures.insert(), {column.name: vars(capture)[column.name] for column in captures.c})
-            facts.renew(connection, facts.FLEET_REVISION)
+            facts.renew(connection, facts.CAMERAS_REVISION)
             audit.record(connection, actor, "capture.start", camera=camera)
         return capture
 
@@ -54,7 +61,9 @@ class CaptureStore:
             sealed = connection.execute(theirs.order_by(captured_walks.c.number)).all()
         if row is None or row.expires_at < time.time():
             raise _no_capture()
-        walks = [wire.unpack(self._database.unseal(captured_walks.c.walk, key, walk), Seen) for key, walk in sealed]
+        walks = [
+            wire.unpack(self._database.unseal(captured_walks.c.walk, key, walk), CaptureEntry) for key, walk in sealed
+        ]
         return Capture(**row._asdict(), walks=walks)
 
     def required(self, capture: Capture) -> AbstractContextManager[None]:
@@ -66,17 +75,17 @@ class CaptureStore:
 
         return preconditions.required(check)
 
-    def offer(self, camera: str, walk_id: str, seen: Seen) -> None:
+    def offer(self, camera: str, walk_id: str, entry: CaptureEntry) -> None:
         """Gives the walk to each capture that waits on its camera."""
         waiting = sa.select(captures.c.id, _TAKEN).where(captures.c.camera == camera, captures.c.wanted > _TAKEN)
         with self._database.write() as connection:
             for capture_id, taken in connection.execute(waiting).all():
                 key = f"{capture_id} {walk_id}"
                 if not connection.scalar(sa.select(captured_walks.c.key).filter_by(key=key)):
-                    walk = self._database.seal(captured_walks.c.walk, key, wire.pack(seen))
+                    walk = self._database.seal(captured_walks.c.walk, key, wire.pack(entry))
                     row = {"key": key, "capture_id": capture_id, "number": taken, "walk": walk}
                     connection.execute(captured_walks.insert(), row)
-                    facts.renew(connection, facts.FLEET_REVISION)
+                    facts.renew(connection, facts.CAMERAS_REVISION)
 
     def end(self, capture: Capture) -> None:
         self._end(captures.c.id == capture.id)
@@ -96,7 +105,7 @@ class CaptureStore:
 
 def end_captures(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     if connection.execute(captures.delete().where(which)).rowcount:
-        facts.renew(connection, facts.FLEET_REVISION)
+        facts.renew(connection, facts.CAMERAS_REVISION)
 
 
 def capturing_cameras(connection: sa.Connection) -> set[str]:

@@ -12,7 +12,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from gaitwatch.errors import ConflictError, InputError, NotFoundError, UnavailableError
+from gaitwatch.errors import ConflictError, InputError, NotFoundError, OutageError
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts, preconditions
 from gaitwatch.storage.backends import Backend, Postgres, Sqlite
@@ -44,7 +44,7 @@ class Database:
         except BaseException as error:
             self.close()
             if isinstance(error, sa.exc.DBAPIError):
-                raise UnavailableError("database_unavailable", f"The database cannot be opened: {error.orig}") from None
+                raise OutageError("database_unavailable", f"The database cannot be opened: {error.orig}") from None
             raise
 
     def read(self) -> sa.Connection:

@@ -1,6 +1,6 @@
 """Cameras' final decisions. Subjects appear in them by key."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
@@ -10,13 +10,12 @@ from gaitwatch.recognition.decision import Verdict
 from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
 from gaitwatch.storage import audit, candidates, facts, outbox
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.event_format import EventRow, decode_events, encode_event
 from gaitwatch.storage.tables import events, previews, subjects
 
 OVERLAP_S = 30.0  # longer than any walk
 EXPIRED_AT_ONCE = 2000  # so that cameras never wait long to write
 PAGE = 1000
-
-StoredEvent = sa.Row[int, str | None, str]  # the id, the review, and the rest as JSON
 
 _EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
 
@@ -29,7 +28,7 @@ class EventStore:
     def add(self, walk_id: str, event: Event, preview: bytes, settle: Callable[[list[Event]], Event]) -> Event | None:
         """Stores a walk once, and not at all if its subject has just been deleted.
 
-        A match is first settled against its `rivals`, while no other replica can write.
+        A match is first settled against its `concurrent_matches`, while no other replica can write.
         """
         with self._database.write() as connection:
             if connection.scalar(sa.select(events.c.id).filter_by(walk_id=walk_id)):
@@ -38,7 +37,7 @@ class EventStore:
             if event.subject:
                 if event.subject not in present:
                     return None
-                event = settle(_rivals(connection, event))
+                event = settle(_concurrent_matches(connection, event))
             event = event.among(present)
             row = {
                 "camera": event.camera,
@@ -46,7 +45,7 @@ class EventStore:
                 "subject_key": event.subject,
                 "decision": event.decision.value,
                 "walk_id": walk_id,
-                "walk": event.model_dump_json(),
+                "walk": encode_event(event),
             }
             number = connection.execute(events.insert().returning(events.c.id), row).scalar_one()
             if event.subject:
@@ -56,10 +55,10 @@ class EventStore:
             outbox.post(connection, event, self._standing)
         return event
 
-    def rivals(self, event: Event) -> list[Event]:
+    def concurrent_matches(self, event: Event) -> list[Event]:
         """Stored matches of the same subject on the same camera, at about the same time."""
         with self._database.read() as connection:
-            return _rivals(connection, event)
+            return _concurrent_matches(connection, event)
 
     def find(self, query: EventQuery) -> list[Event]:
         newest = query.order == "newest"
@@ -67,10 +66,10 @@ class EventStore:
         if query.after is not None:
             chosen = chosen.where(events.c.id < query.after if newest else events.c.id > query.after)
         with self._database.read() as connection:
-            return parsed(connection.execute(chosen.where(*_conditions(query), *_id_range(connection, query))))
+            return decode_events(connection.execute(chosen.where(*_conditions(query), *_id_range(connection, query))))
 
-    def pages(self, wanted: EventFilter) -> Iterator[Sequence[StoredEvent]]:
-        """All of them, oldest first and not yet parsed, without holding the database between pages."""
+    def pages(self, wanted: EventFilter) -> Iterator[Sequence[EventRow]]:
+        """All of them, oldest first and not yet decoded, without holding the database between pages."""
         with self._database.read() as connection:
             first, last = _first_and_last(connection, wanted)
         chosen = _EVENTS.where(*_conditions(wanted), events.c.id <= last).order_by(events.c.id).limit(PAGE)
@@ -166,21 +165,14 @@ def _unix_time(time: datetime) -> float:
     return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
-def _rivals(connection: sa.Connection, event: Event) -> list[Event]:
+def _concurrent_matches(connection: sa.Connection, event: Event) -> list[Event]:
     began_at = event.time.timestamp()
     near = events.c.time.between(began_at - OVERLAP_S, began_at + OVERLAP_S)
-    theirs = parsed(connection.execute(_EVENTS.where(near).filter_by(subject_key=event.subject)))
-    return [rival for rival in theirs if rival.camera == event.camera]  # in SQL, it would read all of the camera's
+    theirs = decode_events(connection.execute(_EVENTS.where(near).filter_by(subject_key=event.subject)))
+    return [other for other in theirs if other.camera == event.camera]  # in SQL, it would read all of the camera's
 
 
 def _get(connection: sa.Connection, event_id: int) -> Event:
-    if found := parsed(connection.execute(_EVENTS.filter_by(id=event_id))):
+    if found := decode_events(connection.execute(_EVENTS.filter_by(id=event_id))):
         return found[0]
     raise NotFoundError("event_not_found", f"There is no event {event_id}. It may have expired.")
-
-
-def parsed(rows: Iterable[StoredEvent]) -> list[Event]:
-    return [
-        Event.model_validate_json(walk).model_copy(update={"id": number, "review": review})
-        for number, review, walk in rows
-    ]

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from cryptography.exceptions import InvalidTag
 
 from gaitwatch.errors import InputError
+from gaitwatch.runtime.files import owner_only
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts
 from gaitwatch.storage.backends import unavailable
@@ -58,7 +59,7 @@ class Keyring:
         """This key or a new one, safely on disk before anything is sealed with it."""
         text = text or new_key_text()
         self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(self._next_file, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(self._next_file, "w", opener=owner_only) as file:
             file.write(text + "\n")
             file.flush()
             os.fsync(file.fileno())

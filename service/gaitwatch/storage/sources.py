@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from gaitwatch.embedding.population import population_model
-from gaitwatch.recognition.traffic import Traffic
+from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.storage import audit, facts
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import audit as audit_log
@@ -27,22 +27,22 @@ class SourceStore:
             entries = connection.execute(later.filter_by(action=ERASE)).all() if present != revision else []
         return present, [details["source"] for _, details in entries]
 
-    def load(self) -> tuple[int, dict[str, Traffic]]:
+    def load(self) -> tuple[int, dict[str, SourceStatistics]]:
         """The revision, and the sums that the present population model made."""
         current = sa.select(sources.c.name, sources.c.sums).filter_by(model=population_model().version)
         with self._database.snapshot() as connection:
             revision, rows = _revision(connection), connection.execute(current).all()
         opened = ((name, self._database.unseal(sources.c.sums, name, sealed)) for name, sealed in rows)
-        return revision, {name: Traffic.from_bytes(sums) for name, sums in opened}
+        return revision, {name: SourceStatistics.from_bytes(sums) for name, sums in opened}
 
-    def save(self, learned: Mapping[str, Traffic], revision: int) -> None:
+    def save(self, learned: Mapping[str, SourceStatistics], revision: int) -> None:
         """Nothing is saved if a source has been erased since `revision`, so that no replica brings it back."""
         with self._database.write() as connection:
             if _revision(connection) != revision:
                 return
             connection.execute(sources.delete().where(sources.c.name.in_(learned)))
-            for name, traffic in learned.items():
-                sums = self._database.seal(sources.c.sums, name, traffic.to_bytes())
+            for name, source_stats in learned.items():
+                sums = self._database.seal(sources.c.sums, name, source_stats.to_bytes())
                 row = {"name": name, "model": population_model().version, "updated_at": time.time(), "sums": sums}
                 connection.execute(sources.insert(), row)
 

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from gaitwatch.embedding.population import population_model
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.errors import NotFoundError
-from gaitwatch.gait import archive
 from gaitwatch.pipeline.observation import Observation, Outlines
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import composed
@@ -35,7 +34,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Person:
+class EnrolledSubject:
     subject: Subject
     walks: dict[str, LabelledWalk] = field(default_factory=dict)  # by key, oldest first
 
@@ -82,30 +81,20 @@ class SubjectStore:
 
     def digests(self, subject: Subject) -> set[bytes]:
         with self._database.read() as connection:
-            return _digests(connection, subject)
+            return set(connection.scalars(sa.select(walks.c.digest).filter_by(subject_key=subject.key)))
 
     def add_walks(
         self, subject_id: str, calibration_only: bool, new: Sequence[NewWalk], actor: str
-    ) -> tuple[Subject, list[Observation]]:
-        """Creates the subject if new, and returns the walks that were new. A known walk only takes a given source."""
-        added = []
+    ) -> tuple[Subject, list[bool]]:
+        """Creates the subject if new, and says of each walk whether it was new. A known one only takes its source."""
         with self._database.write() as connection:
             subject = _find(connection, subject_id, calibration_only)
             if subject is None:
                 subject = Subject(uuid.uuid4().hex, subject_id, calibration_only, None, time.time())
                 connection.execute(subjects.insert(), vars(subject))
-            digests = _digests(connection, subject)
-            for walk in new:
-                outlines = walk.observation.outlines
-                if outlines and outlines.digest not in digests:
-                    digests.add(outlines.digest)
-                    connection.execute(walks.insert(), self._row(subject, walk, outlines))
-                    added.append(walk.observation)
-                elif outlines and walk.source:
-                    known = walks.update().filter_by(subject_key=subject.key, digest=outlines.digest)
-                    connection.execute(known.values(source=walk.source))
-            _note_change(connection, subject, actor, "subject.enrol", walks=len(added))
-        return subject, added
+            were_new = [self._add_walk(connection, subject, walk) for walk in new]
+            _note_change(connection, subject, actor, "subject.enrol", walks=sum(were_new))
+        return subject, were_new
 
     def rename(self, subject_id: str, calibration_only: bool, name: str | None, actor: str) -> None:
         with self._database.write() as connection:
@@ -115,7 +104,8 @@ class SubjectStore:
 
     def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
         """Their walks, events, previews and waiting deliveries go with them. A sweep of other events begins."""
-        with self._database.erase(ciphertexts := list[bytes]()) as connection:
+        ciphertexts: list[bytes] = []
+        with self._database.erase(ciphertexts) as connection:
             subject = _get(connection, subject_id, calibration_only)
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(subject_key=subject.key))
             theirs = sa.select(previews.c.image).join(events).where(events.c.subject_key == subject.key)
@@ -131,7 +121,8 @@ class SubjectStore:
             _note_change(connection, subject, actor, "subject.delete")
 
     def delete_walk(self, subject_id: str, calibration_only: bool, key: str, actor: str) -> None:
-        with self._database.erase(ciphertexts := list[bytes]()) as connection:
+        ciphertexts: list[bytes] = []
+        with self._database.erase(ciphertexts) as connection:
             subject = _get(connection, subject_id, calibration_only)
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(key=key))
             if not connection.execute(walks.delete().filter_by(key=key, subject_key=subject.key)).rowcount:
@@ -141,7 +132,9 @@ class SubjectStore:
 
     def walks_of(self, subject: Subject, key: str | None = None) -> Iterator[WalkRecord]:
         """Oldest first; or only the walk with this key."""
-        query = sa.select(walks).filter_by(subject_key=subject.key, **{"key": key} if key else {})
+        query = sa.select(walks).filter_by(subject_key=subject.key)
+        if key:
+            query = query.filter_by(key=key)
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(walks.c.created_at, walks.c.key)).all()
         for row in rows:
@@ -153,31 +146,49 @@ class SubjectStore:
         with self._database.read() as connection:
             return int(connection.execute(_REVISION).scalar_one())
 
-    def changed_since(self, revision: int | None) -> tuple[int, dict[str, Person | None]]:
+    def changed_since(self, revision: int | None) -> tuple[int, dict[str, EnrolledSubject | None]]:
         """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
         keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
         who, theirs = sa.select(subjects), sa.select(*(column for column in walks.c if column is not walks.c.outlines))
         if revision is not None:
             who, theirs = who.where(subjects.c.key.in_(keys)), theirs.where(walks.c.subject_key.in_(keys))
         with self._database.snapshot() as connection:
-            people = {row.key: Person(Subject(*row)) for row in connection.execute(who)}
+            people = {row.key: EnrolledSubject(Subject(*row)) for row in connection.execute(who)}
             for row in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):
                 signature = self._signature(row.key, row.signature)
                 walk = LabelledWalk(signature, row.source, row.source_sha256, row.created_at, row.doubt is not None)
                 people[row.subject_key].walks[row.key] = walk
-            deleted: dict[str, Person | None] = dict.fromkeys(connection.scalars(keys))
+            deleted: dict[str, EnrolledSubject | None] = dict.fromkeys(connection.scalars(keys))
             return connection.execute(_REVISION).scalar_one(), deleted | people
 
-    def refresh_signatures(self) -> int:
-        """Recompute, from the stored outlines, each signature that another population model made."""
+    def refresh_signatures(self, compute: Callable[[bytes], Signature]) -> int:
+        """Recompute, from the stored outlines, each signature that another population model made.
+
+        `compute` runs outside any transaction, so other replicas go on writing.
+        """
         with self._database.read() as connection:
             stale = connection.scalars(sa.select(walks.c.key).where(walks.c.model != population_model().version)).all()
         for key in stale:
+            with self._database.read() as connection:
+                sealed = connection.scalar(sa.select(walks.c.outlines).filter_by(key=key))
+            if sealed is None:  # deleted meanwhile
+                continue
+            signature = compute(self._database.unseal(walks.c.outlines, key, sealed))
             with self._database.write() as connection:
-                if sealed := connection.scalar(sa.select(walks.c.outlines).filter_by(key=key)):
-                    signature = Signature.of(archive.unpack(self._database.unseal(walks.c.outlines, key, sealed)))
-                    connection.execute(walks.update().filter_by(key=key).values(self._signed(key, signature)))
+                connection.execute(walks.update().filter_by(key=key).values(self._signed(key, signature)))
         return len(stale)
+
+    def _add_walk(self, connection: sa.Connection, subject: Subject, walk: NewWalk) -> bool:
+        outlines = walk.observation.outlines
+        if outlines is None:
+            return False
+        same = {"subject_key": subject.key, "digest": outlines.digest}
+        if connection.scalar(sa.select(walks.c.key).filter_by(**same)) is None:
+            connection.execute(walks.insert(), self._row(subject, walk, outlines))
+            return True
+        if walk.source:
+            connection.execute(walks.update().filter_by(**same).values(source=walk.source))
+        return False
 
     def _row(self, subject: Subject, walk: NewWalk, outlines: Outlines) -> dict[str, object]:
         key = uuid.uuid4().hex
@@ -207,10 +218,6 @@ def _folded(text: str) -> str:
 def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject | None:
     row = connection.execute(sa.select(subjects).filter_by(id=subject_id, calibration_only=calibration_only)).first()
     return Subject(*row) if row else None
-
-
-def _digests(connection: sa.Connection, subject: Subject) -> set[bytes]:
-    return set(connection.scalars(sa.select(walks.c.digest).filter_by(subject_key=subject.key)))
 
 
 def _get(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject:

@@ -71,7 +71,7 @@ def _drop_removed_cameras(backup: sa.Connection, site: sa.Connection) -> list[st
 
 def _pause_stopped_cameras(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site_key: Codec) -> list[str]:
     """A restore starts no camera that the site was not running, unless the site never had any."""
-    if facts.read(site, facts.FLEET_REVISION) is None:
+    if facts.read(site, facts.CAMERAS_REVISION) is None:
         return []
     running = {config.id for config in _configs(site, site_key) if not config.paused}
     stopped = [config for config in _configs(backup, backup_key) if not config.paused and config.id not in running]

@@ -48,6 +48,6 @@ def read_audit_log(
     limit: Limit = 100,
 ) -> Page[AuditEntry]:
     """Newest first."""
-    key = subject and site.gallery.store.get(subject).key
+    key = subject and site.subjects.key_of(subject)
     found = site.audit.newest(after, limit + 1, actor=actor, action=action, subject_key=key)
     return Page.cut(found, limit, lambda entry: entry.id)

@@ -19,7 +19,7 @@ router = APIRouter()
 @Policy(Role.ADMIN)
 def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraStatus:
     """Saves the camera and starts watching it, also if it is off just now."""
-    site.fleet.add(config, caller.name)
+    site.cameras.add(config, caller.name)
     return read_camera(config.id, site, caller)
 
 
@@ -27,14 +27,13 @@ def add_camera(config: CameraConfig, site: ThisSite, caller: Caller) -> CameraSt
 @Policy(Role.ADMIN)
 def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
     """Connects once without saving anything. A camera that does not work gets 422, with the cause."""
-    site.audit.record(caller.name, "camera.test")
-    return site.fleet.hub.probe(address)
+    return site.cameras.probe(address, caller.name)
 
 
 @router.patch("/admin/cameras/{id}")
 @Policy(Role.ADMIN)
 def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> CameraStatus:
-    site.fleet.change(id, change, caller.name)
+    site.cameras.change(id, change, caller.name)
     return read_camera(id, site, caller)
 
 
@@ -42,30 +41,30 @@ def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Ca
 @Policy(Role.ADMIN)
 def remove_camera(id: PathName, site: ThisSite, caller: Caller) -> None:
     """The camera's events stay until they expire."""
-    site.fleet.remove(id, caller.name)
+    site.cameras.remove(id, caller.name)
 
 
 @router.get("/cameras")
 @Policy(Role.VIEWER)
 def list_cameras(site: ThisSite, caller: Caller) -> Page[CameraStatus]:
-    return Page(items=site.fleet.statuses(for_admin=caller.role is Role.ADMIN))
+    return Page(items=site.cameras.statuses(for_admin=caller.role is Role.ADMIN))
 
 
 @router.get("/cameras/{id}")
 @Policy(Role.VIEWER)
 def read_camera(id: PathName, site: ThisSite, caller: Caller) -> CameraStatus:
-    return site.fleet.statuses(id, for_admin=caller.role is Role.ADMIN)[0]
+    return site.cameras.statuses(id, for_admin=caller.role is Role.ADMIN)[0]
 
 
 @router.get("/cameras/{id}/snapshot", **answers_with("image/jpeg"))
 @Policy(Role.VIEWER)
 def read_snapshot(id: PathName, site: ThisSite) -> Response:
-    return Response(site.fleet.look(id, Command.SNAPSHOT).jpeg, media_type="image/jpeg")
+    return Response(site.cameras.picture(id, Command.SNAPSHOT).jpeg, media_type="image/jpeg")
 
 
 @router.get("/cameras/{id}/live")
 @Policy(Role.VIEWER)
 def read_live_picture(id: PathName, site: ThisSite) -> LivePicture:
     """The latest frame, reduced, with the people in it. It is drawn for each request, and never otherwise."""
-    view = site.fleet.look(id, Command.LIVE_VIEW)
+    view = site.cameras.picture(id, Command.LIVE_VIEW)
     return LivePicture(picture=data_url(view.jpeg, "jpeg"), size=view.size, figures=map(asdict, view.figures))

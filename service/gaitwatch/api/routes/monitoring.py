@@ -42,10 +42,10 @@ class SiteCollector(Collector):
         ):
             yield GaugeMetricFamily(f"gaitwatch_{name}", text, value)
         waiting = GaugeMetricFamily("gaitwatch_deliveries_pending", "Events in the outbox.", labels=["destination"])
-        for destination, count in self._site.deliveries.outbox.pending().items():
+        for destination, count in self._site.deliveries.pending().items():
             waiting.add_metric([destination], count)
         yield waiting
-        cameras = self._site.fleet.statuses()
+        cameras = self._site.cameras.statuses()
         online = GaugeMetricFamily("gaitwatch_camera_online", "1 while frames arrive.", labels=["camera"])
         for camera in cameras:
             online.add_metric([camera.id], camera.state == "online")

@@ -7,7 +7,6 @@ from gaitwatch.api.paths import PathName
 from gaitwatch.api.policy import Policy
 from gaitwatch.roles import Role
 from gaitwatch.schema.site import CalibrationReport, SiteStatus, Switch
-from gaitwatch.site.calibration import calibration_report
 
 router = APIRouter()
 
@@ -22,7 +21,7 @@ def read_status(site: ThisSite) -> SiteStatus:
 @Policy(Role.ADMIN)
 def switch_recognition(switch: Switch, site: ThisSite, caller: Caller) -> SiteStatus:
     """Pausing stops every camera, and refuses identify and verify, until it is switched back."""
-    site.fleet.set_paused(switch.paused, caller.name)
+    site.cameras.set_paused(switch.paused, caller.name)
     return site.status()
 
 
@@ -30,7 +29,7 @@ def switch_recognition(switch: Switch, site: ThisSite, caller: Caller) -> SiteSt
 @Policy(Role.ADMIN)
 def read_calibration(site: ThisSite) -> CalibrationReport:
     """Misses are estimated between each subject's own enrolled walks: within a day, and across days or sources."""
-    return calibration_report(site.gallery.current(), site.sources.walks_learned())
+    return site.calibration()
 
 
 @router.delete("/admin/sources/{name}", status_code=204)

@@ -13,13 +13,12 @@ from fastapi.responses import StreamingResponse
 from gaitwatch.api.in_flight import enrolling
 from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
 from gaitwatch.api.paths import PathName, PathNewSubject, PathSubject
-from gaitwatch.api.policy import Policy, Traffic
+from gaitwatch.api.policy import Policy, RequestKind
 from gaitwatch.api.uploads import Clips
 from gaitwatch.roles import Role
 from gaitwatch.schema.fields import IdText, Page
 from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
-from gaitwatch.site.enrolment import EnrolmentOptions, describe, enrol
-from gaitwatch.site.export import export, stored_walk
+from gaitwatch.site.enrolment import EnrolmentOptions
 
 CHUNK_BYTES = 2**20
 
@@ -28,7 +27,7 @@ def people_router(calibration_only: bool) -> APIRouter:
     router = APIRouter()
 
     @router.post("/{id}/clips", status_code=201)
-    @Policy(Role.ADMIN, Traffic.UPLOADS, during=partial(enrolling, calibration_only=calibration_only))
+    @Policy(Role.ADMIN, RequestKind.UPLOADS, during=partial(enrolling, calibration_only=calibration_only))
     async def add_clips(
         id: PathNewSubject,
         clips: Clips,
@@ -39,50 +38,41 @@ def people_router(calibration_only: bool) -> APIRouter:
     ) -> Enrolment:
         """Stores the walks in one or more clips, and creates the person if new. The video is not kept."""
         found = await clips.for_enrolment()
-
-        def store() -> Enrolment:
-            options = EnrolmentOptions(calibration_only, clips.source, track, force, site.fleet.may_search)
-            return enrol(site.gallery, id, found, caller.name, options)
-
-        return await asyncio.to_thread(store)
+        options = EnrolmentOptions(calibration_only, clips.source, track, force)
+        return await asyncio.to_thread(site.subjects.enrol, id, found, options, caller.name)
 
     @router.get("")
     @Policy(Role.ADMIN)
     def list_people(site: ThisSite, search: IdText = "", after: IdText = "", limit: Limit = 100) -> Page[SubjectReport]:
         """`search` is a part of an id or a name."""
-        found, roster = site.gallery.store.page(calibration_only, after, limit + 1, search), site.gallery.current()
-        return Page.cut([describe(subject, roster) for subject in found], limit, lambda subject: subject.id)
+        return site.subjects.page(calibration_only, search, after, limit)
 
     @router.get("/{id}")
     @Policy(Role.ADMIN)
     def read_person(id: PathSubject, site: ThisSite) -> SubjectReport:
-        return describe(site.gallery.store.get(id, calibration_only), site.gallery.current())
+        return site.subjects.get(id, calibration_only)
 
     @router.patch("/{id}")
     @Policy(Role.ADMIN)
     def rename_person(id: PathSubject, change: SubjectChange, site: ThisSite, caller: Caller) -> SubjectReport:
-        site.gallery.store.rename(id, calibration_only, change.name, caller.name)
-        return read_person(id, site)
+        return site.subjects.rename(id, calibration_only, change.name, caller.name)
 
     @router.delete("/{id}", status_code=204)
     @Policy(Role.ADMIN)
     def delete_person(id: PathSubject, site: ThisSite, caller: Caller) -> None:
         """Erases the person, their walks and their events. GET /status says when the last trace has gone."""
-        site.gallery.store.delete(id, calibration_only, caller.name)
-        site.gallery.current()
+        site.subjects.delete(id, calibration_only, caller.name)
 
     @router.get("/{id}/walks")
     @Policy(Role.ADMIN)
     def list_walks(id: PathSubject, site: ThisSite) -> Page[StoredWalk]:
-        store = site.gallery.store
-        return Page(items=[stored_walk(record) for record in store.walks_of(store.get(id, calibration_only))])
+        return Page(items=site.subjects.walks(id, calibration_only))
 
     @router.delete("/{id}/walks/{walk}", status_code=204)
     @Policy(Role.ADMIN)
     def delete_walk(id: PathSubject, walk: PathName, site: ThisSite, caller: Caller) -> None:
         """Someone with no walks left stays in the list, and is never matched."""
-        site.gallery.store.delete_walk(id, calibration_only, walk, caller.name)
-        site.gallery.current()
+        site.subjects.delete_walk(id, calibration_only, walk, caller.name)
 
     @router.get("/{id}/export", **answers_with("application/zip"))
     @Policy(Role.ADMIN)
@@ -90,7 +80,7 @@ def people_router(calibration_only: bool) -> APIRouter:
         """All that is held on the person, not encrypted."""
         with ExitStack() as stack:
             file = stack.enter_context(TemporaryFile())
-            export(site, site.gallery.store.get(id, calibration_only), file, caller.name)
+            site.subjects.export(id, calibration_only, file, caller.name)
             stack.pop_all()
         headers = {"Content-Disposition": 'attachment; filename="gaitwatch-export.zip"'}
         return StreamingResponse(_chunks(file), media_type="application/zip", headers=headers)

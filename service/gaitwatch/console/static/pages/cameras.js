@@ -50,7 +50,7 @@ function CameraForm({ camera, onClose }) {
     ({ url, transport, label, username: username || null, password: password || null });
 
   function save(values) {
-    const body = { ...address(values), far: Number(values.far), loop: "loop" in values };
+    const body = { ...address(values), far: Number(values.far), loop: "loop" in values, gate: "gate" in values };
     if (!camera) return send("POST", "/admin/cameras", { id: values.id.trim(), ...body }).then(onClose);
     // Secrets are never sent to the browser, so what was left as shown must not be sent back.
     if (body.url === camera.url) delete body.url;
@@ -81,6 +81,7 @@ function CameraForm({ camera, onClose }) {
           <${Field} label="Worker label" name="label" initial=${camera?.label ?? "default"} required
             hint="In a cluster, only workers with this label run the camera." />
           <${Check} label="Replay a file for ever" name="loop" defaultChecked=${camera?.loop} />
+          <${Check} label="Save CPU while the scene is empty" name="gate" defaultChecked=${camera?.gate ?? true} />
         </div>
       </details>
       ${facts && html`<p class="note good" role="status">

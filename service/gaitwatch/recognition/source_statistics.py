@@ -1,4 +1,4 @@
-"""What a source's passers-by teach, without labels: its mean walker, and how alike its strangers are.
+"""What a source's passers-by show, without labels: its mean walker, and how alike its strangers are.
 
 Only fading sums are held. A camera shifts everyone a little, and one person lies much further from the mean. So the
 longer the shift that the sums show, the fewer people they must hold, and the less they count.
@@ -22,7 +22,7 @@ MANY_PEOPLE_LENGTH = 0.33  # the mean's squared length over a walk's: two people
 NO_POINTS = ViewSums.empty(1)  # widens to the first walk's length
 
 
-class Lesson(NamedTuple):
+class SourceUpdate(NamedTuple):
     """What one walk adds."""
 
     point: Floats  # in standard coordinates
@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Traffic:
+class SourceStatistics:
     points: ViewSums = NO_POINTS  # each walk's point, then its squared length
     spreads: Spreads = NO_SPREADS
     walks: int = 0
@@ -58,8 +58,9 @@ class Traffic:
         kept = self.points.weights >= MANY_WALKS / 4
         return replace(self, points=ViewSums(self.points.totals * kept[:, None], self.points.weights * kept))
 
-    def plus(self, lesson: Lesson) -> Self:
-        (point, view_deg, measured), kept = lesson, 1 - 1 / REMEMBERED_WALKS
+    def plus(self, update: SourceUpdate) -> Self:
+        point, view_deg, measured = update
+        kept = 1 - 1 / REMEMBERED_WALKS
         points = self.points.plus(np.append(point, point @ point), view_deg, kept=kept)
         return type(self)(points, self.spreads.plus(measured, view_deg, kept), self.walks + 1)
 

@@ -9,19 +9,17 @@ from pathlib import Path
 
 from gaitwatch.cameras.address import locate
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Assignment, Command
+from gaitwatch.cameras.messages import Command, OnWalk, WorkerConfig
 from gaitwatch.cameras.probe import probe
 from gaitwatch.cameras.supervisor import OnChange, Supervisor, no_picture
-from gaitwatch.cameras.walk_queue import OnWalk
-from gaitwatch.runtime.job_pool import Analysts
+from gaitwatch.runtime.job_pool import VideoJobPool
 from gaitwatch.schema.cameras import Address, CameraConfig, CameraHealth, StreamFacts
-from gaitwatch.vision.zones import EVERYWHERE
 
 PROBE_TIMEOUT_S = 45.0  # to connect, to get the first packets, and to wait for a key frame
 
 
 @dataclass(frozen=True)
-class Order:
+class CameraSpec:
     """A camera that should be running."""
 
     config: CameraConfig
@@ -29,44 +27,47 @@ class Order:
     keep_outlines: bool  # only while someone is being enrolled from it
 
 
-class Crew:
+class CameraPool:
     def __init__(self, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
         self._media_folder, self._on_walk, self._on_change = media_folder, on_walk, on_change
         self._running: dict[str, Supervisor] = {}
         self._versions: dict[str, str] = {}
         self._changing = threading.Lock()
 
-    def assign(self, orders: Mapping[str, Order]) -> None:
+    def assign(self, specs: Mapping[str, CameraSpec]) -> None:
         """Starts, restarts and stops cameras until just these run. They are keyed by id."""
         with self._changing:
-            versions = {camera: order.version for camera, order in orders.items()}
+            versions = {camera: spec.version for camera, spec in specs.items()}
             outdated = [camera for camera, version in self._versions.items() if versions.get(camera) != version]
             _stop([self._running.pop(camera) for camera in outdated])
             self._versions = versions
-            for camera, order in orders.items():
+            for camera, spec in specs.items():
                 if camera not in self._running:
-                    supervisor = Supervisor(order.config, self._media_folder, self._on_walk, self._on_change)
+                    supervisor = Supervisor(spec.config, self._media_folder, self._on_walk, self._on_change)
                     self._running[camera] = supervisor
                     supervisor.start()
-                self._running[camera].keep_outlines(order.keep_outlines)
+                self._running[camera].keep_outlines(spec.keep_outlines)
 
     def health(self, cameras: Iterable[str]) -> dict[str, CameraHealth]:
-        running = {camera: self._running.get(camera) for camera in cameras}
-        return {id: each.health.report() if each else CameraHealth(state="connecting") for id, each in running.items()}
+        return {camera: self._health(camera) for camera in cameras}
 
-    def look(self, camera: str, command: Command) -> LiveView:
+    def picture(self, camera: str, command: Command) -> LiveView:
         if supervisor := self._running.get(camera):
-            return supervisor.look(command)
+            return supervisor.picture(command)
         raise no_picture("connecting")
 
     def probe(self, address: Address) -> StreamFacts:
         """In a process of its own, so that a silent camera holds up no upload."""
-        task = Assignment(locate(address, self._media_folder), address.transport, False, EVERYWHERE)
-        with closing(Analysts(1)) as analyst:
-            return asyncio.run(analyst.run(probe, task, timeout_s=PROBE_TIMEOUT_S))
+        config = WorkerConfig(locate(address, self._media_folder), address.transport)
+        with closing(VideoJobPool(1)) as video_jobs:
+            return asyncio.run(video_jobs.run(probe, config, timeout_s=PROBE_TIMEOUT_S))
 
     def close(self) -> None:
         self.assign({})
+
+    def _health(self, camera: str) -> CameraHealth:
+        supervisor = self._running.get(camera)
+        return supervisor.health.report() if supervisor else CameraHealth(state="connecting")
 
 
 def _stop(cameras: list[Supervisor]) -> None:

@@ -26,7 +26,7 @@ SAFETY_HEADERS = {
 }
 
 
-class Observer:
+class RequestLog:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -37,7 +37,7 @@ class Observer:
         request_id = given if GIVEN_ID.fullmatch(given) else uuid.uuid4().hex
         began_s, has_answered = time.perf_counter(), False
 
-        async def send_observed(message: Message) -> None:
+        async def send_logged(message: Message) -> None:
             nonlocal has_answered
             if message["type"] == "http.response.start":
                 has_answered, headers = True, MutableHeaders(scope=message)
@@ -48,14 +48,14 @@ class Observer:
 
         with bound_contextvars(request_id=request_id):
             try:
-                await self._app(scope, receive, send_observed)
+                await self._app(scope, receive, send_logged)
             except asyncio.CancelledError:  # only a stopping server cancels a request, and would answer 500
                 if not has_answered:
-                    await outage("shutting_down", "The service is stopping. Try again.")(scope, receive, send_observed)
+                    await outage("shutting_down", "The service is stopping. Try again.")(scope, receive, send_logged)
             except Exception as error:
                 if has_answered:
                     raise
-                await explain(error)(scope, receive, send_observed)
+                await explain(error)(scope, receive, send_logged)
         return None
 
 

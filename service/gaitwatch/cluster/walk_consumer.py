@@ -8,9 +8,9 @@ from nats.aio.msg import Msg
 from nats.js.api import ConsumerConfig
 from sqlalchemy.exc import SQLAlchemyError
 
-from gaitwatch.cameras.hub import Receive
+from gaitwatch.cameras.messages import CameraObservation, OnWalk
 from gaitwatch.cluster.broker import BROKER_ERRORS, TICK_S, WALK_STREAM, Broker
-from gaitwatch.cluster.messages import PROVISIONAL, WALKS, Passage
+from gaitwatch.cluster.messages import PROVISIONAL, WALKS
 
 log = logging.getLogger(__name__)
 
@@ -21,9 +21,9 @@ MAX_POSTPONEMENT_S = 300.0
 MAX_PROVISIONAL_WAITING = 200
 
 
-class Intake:
-    def __init__(self, broker: Broker, receive: Receive) -> None:
-        self._broker, self._receive = broker, receive
+class WalkConsumer:
+    def __init__(self, broker: Broker, on_walk: OnWalk) -> None:
+        self._broker, self._on_walk = broker, on_walk
 
     async def run(self) -> None:
         limit = MAX_PROVISIONAL_WAITING
@@ -71,10 +71,10 @@ class Intake:
     def _take(self, message: Msg) -> bool:
         """False for a walk that another replica, or this one later, may do better with."""
         try:
-            passage = self._broker.open(message.data, Passage)
-            if passage is None:  # from a worker of another version or model
+            observed = self._broker.open(message.data, CameraObservation)
+            if observed is None:  # from a worker of another version or model
                 return False
-            self._receive(passage.camera, passage.walk_id, passage.seen)
+            self._on_walk(observed)
         except SQLAlchemyError:
             raise
         except Exception:

@@ -1,4 +1,4 @@
-"""A replica's intake of walks from a real NATS."""
+"""A replica takes walks from a real NATS."""
 
 import asyncio
 
@@ -6,10 +6,10 @@ import pytest
 from nats.js.api import ConsumerConfig
 from sqlalchemy.exc import OperationalError
 
-from gaitwatch.cameras.messages import Seen
+from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.cluster.broker import WALK_STREAM, Broker
-from gaitwatch.cluster.intake import GROUP, Intake
-from gaitwatch.cluster.messages import WALKS, Passage
+from gaitwatch.cluster.messages import WALKS
+from gaitwatch.cluster.walk_consumer import GROUP, WalkConsumer
 from gaitwatch.embedding.population import population_model
 from gaitwatch.settings import Settings
 from gaitwatch.storage.codec import new_key_text
@@ -28,17 +28,17 @@ async def until(condition):
 def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, monkeypatch):
     taken, failures = set(), [OperationalError("INSERT", None, ConnectionError()), MemoryError()]
 
-    def receive(_camera, walk_id, _seen):
+    def receive(observed):
         if failures:
             raise failures.pop()
-        taken.add(walk_id)
+        taken.add(observed.id)
 
     def use_model(version):
         monkeypatch.setattr(population_model(), "version", version)
 
     async def upgrade(broker):
         async def send(walk_id):
-            await broker.jetstream.publish(WALKS, broker.seal(Passage("door", walk_id, Seen(observation(1), 0.0))))
+            await broker.jetstream.publish(WALKS, broker.seal(CameraObservation("door", observation(1), 0.0, walk_id)))
 
         await broker.connect()
         await broker.jetstream.add_consumer(WALK_STREAM, ConsumerConfig(durable_name=GROUP, filter_subject=WALKS))
@@ -47,7 +47,7 @@ def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, mo
             await send(f"new {number}")
         use_model("old")
         await send("old")
-        intake = asyncio.create_task(Intake(broker, receive).run())
+        intake = asyncio.create_task(WalkConsumer(broker, receive).run())
         await until(lambda: taken == {"old"})
         use_model("new")
         await until(lambda: len(taken) == BACKLOG + 1)

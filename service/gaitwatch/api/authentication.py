@@ -23,7 +23,7 @@ def presented_key(headers: Headers) -> bytes:
     return (headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")).encode("latin-1")
 
 
-class Guard:
+class Authentication:
     def __init__(self, app: ASGIApp, keys: KeyStore, policies: Policies) -> None:
         self._app = app
         self._keys = keys

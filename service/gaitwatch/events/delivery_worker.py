@@ -34,7 +34,7 @@ class BusyError(RefusedError):
 
 
 class Consumer(Protocol):
-    def tend(self) -> None:
+    def maintain(self) -> None:
         """Whatever must be kept up between events."""
 
     def send(self, event: Event) -> None: ...
@@ -42,24 +42,24 @@ class Consumer(Protocol):
     def note_error(self, error: str | None) -> None: ...
 
     def close(self) -> None:
-        """It may be tended again afterwards."""
+        """It may be maintained again afterwards."""
 
 
-class Courier(threading.Thread):
+class DeliveryWorker(threading.Thread):
     def __init__(
-        self, destination: str, consumer: Consumer, outbox: Outbox, feed: Feed, on_duty: Callable[[], bool]
+        self, destination: str, consumer: Consumer, outbox: Outbox, feed: Feed, is_leader: Callable[[], bool]
     ) -> None:
-        super().__init__(name=f"courier {destination}", daemon=True)
-        self.stirred, self._stopping = threading.Event(), threading.Event()
+        super().__init__(name=f"delivery to {destination}", daemon=True)
+        self.wake_up, self._stopping = threading.Event(), threading.Event()
         self._destination, self._consumer, self._outbox, self._feed = destination, consumer, outbox, feed
-        self._on_duty = on_duty
+        self._is_leader = is_leader
 
     def run(self) -> None:
         retry_s = 0.0
         while not self._stopping.is_set():
-            self.stirred.clear()
+            self.wake_up.clear()
             try:
-                is_idle = not self._take_turn()
+                is_idle = not self._step()
             except Exception as error:  # the database may be away too
                 if not retry_s:
                     log.warning("delivery failed", extra={"destination": self._destination, "error": repr(error)})
@@ -68,19 +68,19 @@ class Courier(threading.Thread):
                 continue
             retry_s = 0.0
             if is_idle:
-                self.stirred.wait(IDLE_S)
+                self.wake_up.wait(IDLE_S)
         self._consumer.close()
 
     def stop(self) -> None:
         self._stopping.set()
-        self.stirred.set()
+        self.wake_up.set()
 
-    def _take_turn(self) -> bool:
+    def _step(self) -> bool:
         """Whether to go straight on."""
-        if not self._on_duty():
+        if not self._is_leader():
             self._consumer.close()
             return False
-        self._consumer.tend()
+        self._consumer.maintain()
         if (entry := self._outbox.next_for(self._destination)) is None:
             return False
         try:

@@ -1,0 +1,187 @@
+"""All the cameras: stored, running somewhere, and feeding the event log."""
+
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from gaitwatch.cameras.address import locate, origin, shown_url
+from gaitwatch.cameras.live_view import LiveView
+from gaitwatch.cameras.messages import CameraObservation, Command, OnWalk
+from gaitwatch.cameras.pool import CameraSpec
+from gaitwatch.cameras.runner import CameraRunner, OnMessage
+from gaitwatch.cameras.supervisor import no_picture
+from gaitwatch.errors import InputError
+from gaitwatch.recognition.decision import ADVICE, Doubt
+from gaitwatch.runtime import metrics
+from gaitwatch.schema.cameras import (
+    Address,
+    CameraChange,
+    CameraConfig,
+    CameraHealth,
+    CameraStatus,
+    CameraWarning,
+    StreamFacts,
+)
+from gaitwatch.schema.events import Event, Message, StateChange
+from gaitwatch.settings import Settings
+from gaitwatch.site.gallery import Gallery
+from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.site.recognition_policy import RecognitionPolicy
+from gaitwatch.site.sources import Sources
+from gaitwatch.storage.audit import LOCAL_ACTOR, AuditLog
+from gaitwatch.storage.cameras import CameraPlan, CameraStore, no_camera
+from gaitwatch.storage.captures import CaptureEntry, CaptureStore
+from gaitwatch.storage.database import Database
+
+PAUSED = CameraHealth(state="paused")
+
+
+class CameraController:
+    """Keeps the running cameras in line with the stored ones, and has their walks matched."""
+
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        gallery: Gallery,
+        sources: Sources,
+        matcher: LiveMatcher,
+        on_message: OnMessage,
+        connect: Callable[[OnWalk, OnMessage], CameraRunner],
+    ) -> None:
+        self._store = CameraStore(database)
+        self._captures = CaptureStore(database)
+        self._audit = AuditLog(database)
+        self._settings = settings
+        self._gallery = gallery
+        self._sources = sources
+        self._matcher = matcher
+        self._publish = on_message
+        self.policy = RecognitionPolicy(self._store, settings.verify_only)
+        self._assigning = threading.Lock()
+        self._moved: set[str] = set()
+        self._connected = threading.Event()
+        self._runner = connect(self._on_walk, self._on_message)
+        self._connected.set()
+
+    def is_paused(self) -> bool:
+        """The switch for the whole site."""
+        return self._store.plan().paused
+
+    def is_leader(self) -> bool:
+        return self._runner.is_leader
+
+    def reconcile(self) -> None:
+        with self._assigning:
+            plan = self._store.plan()
+            specs = {
+                camera: CameraSpec(plan.configs[camera], plan.versions[camera], camera in plan.capturing)
+                for camera in self._running(plan)
+            }
+            self._runner.assign(specs)
+
+    def statuses(self, only: str | None = None, for_admin: bool = False) -> list[CameraStatus]:
+        plan = self._store.plan()
+        configs = [self.config(only)] if only else plan.configs.values()
+        health = self._runner.health(config.id for config in configs if self._runs(plan, config.id))
+        lowest_far = self._gallery.current().lowest_far
+        return [_status(config, health.get(config.id, PAUSED), lowest_far, for_admin) for config in configs]
+
+    def relearn_moved_cameras(self) -> None:
+        """A source's statistics no longer hold once its view has moved."""
+        health = self._runner.health(self._running(self._store.plan()))
+        moved = {camera for camera, each in health.items() if _has_moved(each)}
+        for camera in moved - self._moved:
+            self._sources.erase(camera, LOCAL_ACTOR)
+        self._moved = moved
+
+    def probe(self, address: Address, actor: str) -> StreamFacts:
+        self._audit.record(actor, "camera.test")
+        return self._runner.probe(address)
+
+    def config(self, camera: str) -> CameraConfig:
+        if config := self._store.plan().configs.get(camera):
+            return config
+        raise no_camera(camera)
+
+    def picture(self, camera: str, command: Command) -> LiveView:
+        if not self._runs(self._store.plan(), self.config(camera).id):
+            raise no_picture("paused")
+        return self._runner.picture(camera, command)
+
+    def add(self, config: CameraConfig, actor: str) -> None:
+        self.policy.check_not_verify_only()
+        self._check(config)
+        self._apply(lambda: self._store.add(config, self._runner.max_cameras, actor))
+
+    def change(self, camera: str, change: CameraChange, actor: str) -> None:
+        self._apply(lambda: self._store.change(camera, change, self._check, actor))
+
+    def remove(self, camera: str, actor: str) -> None:
+        self._apply(lambda: self._store.delete(camera, actor))
+        self._sources.erase(camera, actor)
+
+    def set_paused(self, paused: bool, actor: str) -> None:
+        self._apply(lambda: self._store.set_paused(paused, actor))
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def _running(self, plan: CameraPlan) -> list[str]:
+        return [camera for camera in plan.configs if self._runs(plan, camera)]
+
+    def _runs(self, plan: CameraPlan, camera: str) -> bool:
+        config = plan.configs.get(camera)
+        return config is not None and not config.paused and self.policy.allows_search(plan)
+
+    def _check(self, config: CameraConfig) -> None:
+        try:
+            locate(config, self._settings.media_folder)
+        except InputError as error:
+            # In a cluster the media folder is the worker's, and the worker reports a file outside it.
+            if not (self._settings.nats_url and error.code == "outside_media_folder"):
+                raise
+
+    def _apply(self, change: Callable[[], None]) -> None:
+        before = self._store.plan()
+        change()
+        self.reconcile()
+        after = self._store.plan()
+        for camera in after.configs:
+            if self._runs(before, camera) and not self._runs(after, camera):
+                self._runner.announce(StateChange(camera=camera, time=datetime.now(UTC), state="paused", error=None))
+
+    def _on_walk(self, observed: CameraObservation) -> None:
+        self._connected.wait()
+        camera = observed.camera
+        plan = self._store.plan()
+        if not self._runs(plan, camera) or self._store.was_paused(camera, observed.began_at, observed.ended_at):
+            return
+        if observed.walk.outlines:
+            self._captures.offer(camera, observed.id, CaptureEntry(observed.walk, observed.began_at))
+        if event := self._matcher.decide(plan.configs[camera], observed):
+            if event.final:
+                metrics.DECISIONS.labels("camera", event.decision).inc()
+            self._runner.announce(event)
+
+    def _on_message(self, message: Message) -> None:
+        if isinstance(message, Event):
+            self._matcher.note(message)
+        self._publish(message)
+
+
+def _status(config: CameraConfig, health: CameraHealth, lowest_far: float, for_admin: bool) -> CameraStatus:
+    status = CameraStatus(
+        **vars(health),
+        **config.model_dump(exclude={"url", "username", "password"}),
+        url=shown_url(config) if for_admin else origin(config),
+        username=config.username if for_admin else None,
+    )
+    if config.far < lowest_far:
+        advice = "This camera names nobody. " + ADVICE[Doubt.FAR_TOO_LOW].format(lowest_far=lowest_far)
+        status.warnings = [*status.warnings, CameraWarning(code=Doubt.FAR_TOO_LOW, advice=advice)]
+    return status
+
+
+def _has_moved(health: CameraHealth) -> bool:
+    return any(warning.code == "view_moved" for warning in health.warnings)

@@ -1,0 +1,60 @@
+"""Enrolment from a camera: start a capture, look at its walks, and confirm the right ones."""
+
+from dataclasses import dataclass
+
+from gaitwatch.pipeline.observation import Observed
+from gaitwatch.schema.fields import moment
+from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment
+from gaitwatch.site.cameras import CameraController
+from gaitwatch.site.clips import Clip
+from gaitwatch.site.enrolment import EnrolmentOptions
+from gaitwatch.site.recognition_policy import RecognitionPolicy
+from gaitwatch.site.subjects import Subjects
+from gaitwatch.storage.captures import Capture, CaptureStore
+
+
+@dataclass(frozen=True)
+class Captures:
+    """The use cases of captures."""
+
+    store: CaptureStore
+    cameras: CameraController
+    subjects: Subjects
+    policy: RecognitionPolicy
+
+    def start(self, request: CaptureRequest, actor: str) -> CaptureReport:
+        self.policy.check_search()
+        camera = self.cameras.config(request.camera)
+        capture = self.store.start(request.subject, camera.id, request.walks, actor)
+        self.cameras.reconcile()
+        return _report(capture)
+
+    def get(self, capture_id: str) -> CaptureReport:
+        return _report(self.store.get(capture_id))
+
+    def confirm(self, capture_id: str, confirmation: Confirmation, actor: str) -> Enrolment:
+        capture = self.store.get(capture_id)
+        walks = [capture.walk(number) for number in sorted(set(confirmation.walks))]
+        clip = Clip(capture.camera, Observed(walks, []))
+        options = EnrolmentOptions(source=capture.camera, force=confirmation.force)
+        with self.store.required(capture):
+            enrolment = self.subjects.enrol(capture.subject_id, [clip], options, actor)
+        self.store.end(capture)
+        return enrolment
+
+    def discard(self, capture_id: str) -> None:
+        self.store.end(self.store.get(capture_id))
+
+
+def _report(capture: Capture) -> CaptureReport:
+    return CaptureReport(
+        id=capture.id,
+        subject=capture.subject_id,
+        camera=capture.camera,
+        wanted=capture.wanted,
+        expires_at=moment(capture.expires_at),
+        walks=[
+            CapturedWalk.of(entry.walk, with_preview=True, number=number, time=moment(entry.began_at))
+            for number, entry in enumerate(capture.walks)
+        ],
+    )
