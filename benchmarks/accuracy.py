@@ -7,7 +7,7 @@ from statistics import fmean
 
 from gaitwatch.evaluation import experiment
 from gaitwatch.evaluation.methods import METHODS, Method
-from gaitwatch.evaluation.recordings import Reading
+from gaitwatch.evaluation.recordings import ReadOptions
 from gaitwatch.evaluation.summary import Summary, summarise
 from gaitwatch.inputs import RecordingKind, Segmenter
 from harness.protocols import PROTOCOLS
@@ -24,7 +24,7 @@ def measure(
         own = {name: each for name, each in splits.items() if PROTOCOLS[name].recording_kind is recording_kind}
         usable = {name: each for name, each in methods.items() if each.applies_to(recording_kind)}
         everything = [split for each in own.values() for split in each]
-        described = experiment.describe_all(everything, Reading(recording_kind, segmenter), usable.values())
+        described = experiment.describe_all(everything, ReadOptions(recording_kind, segmenter), usable.values())
         for name, each in own.items():
             summaries = {m: summarise(t) for m, t in experiment.run(usable, each, described, open_set=False).items()}
             results[name] = {m: s.conditions or {next(iter(each[0].probes)): s} for m, s in summaries.items()}

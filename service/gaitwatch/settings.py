@@ -30,6 +30,8 @@ def _url_of(*schemes: str) -> AfterValidator:
 
 
 class Settings(BaseSettings):
+    """What a service or a worker is started with."""
+
     model_config = SettingsConfigDict(env_prefix="GAITWATCH_", env_ignore_empty=True, hide_input_in_errors=True)
 
     host: str = "127.0.0.1"

@@ -14,7 +14,7 @@ from joblib import parallel_config
 from gaitwatch.evaluation import experiment, metrics, splits
 from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import METHODS
-from gaitwatch.evaluation.recordings import Described
+from gaitwatch.evaluation.recordings import RecordingFeatures
 from gaitwatch.evaluation.summary import summarise
 from gaitwatch.gait.energy import energy_images
 from gaitwatch.pipeline.drawing import foreground
@@ -51,7 +51,7 @@ def walks():
 def described(walks):
     descriptors = {method.descriptor for method in METHODS.values()}
     return {
-        recording: Described({each: [each.of_walk(walk)] for each in descriptors}, [Span()])
+        recording: RecordingFeatures({each: [each.of_walk(walk)] for each in descriptors}, [Span()])
         for recording, walk in walks.items()
     }
 
@@ -111,7 +111,7 @@ def test_true_labels_score_well_and_shuffled_labels_score_at_chance(described, m
 def test_a_probe_without_a_walk_is_a_miss_and_a_stranger_is_no_probe(described):
     found = list(described)
     stranger = replace(found[-1], subject="stranger")
-    spoiled = described | {found[2]: Described(failure="too_short"), stranger: described[found[-1]]}
+    spoiled = described | {found[2]: RecordingFeatures(failure="too_short"), stranger: described[found[-1]]}
     with parallel_config("sequential"):
         trials = experiment.run({"default": METHODS["default"]}, splits.by_globs(list(spoiled), ["[01]"], []), spoiled)
     summary = summarise(trials["default"])

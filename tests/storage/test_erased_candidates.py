@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event, EventQuery
 from gaitwatch.settings import Settings
-from gaitwatch.storage import backends, backup, candidates, tables
+from gaitwatch.storage import backup, candidates, scrubbing, tables
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.subjects import SubjectStore
@@ -65,17 +65,17 @@ def test_once_an_erasure_is_complete_no_event_holds_the_subject(tmp_path, observ
 @pytest.mark.both_databases
 def test_neither_a_late_walk_nor_a_restore_brings_a_candidate_back(tmp_path, new_database, observation, monkeypatch):
     monkeypatch.setattr(candidates, "SWEPT_AT_ONCE", 2)
-    monkeypatch.setattr(backends, "QUICK_SCRUB_BYTES", 0)
+    monkeypatch.setattr(scrubbing, "QUICK_SCRUB_BYTES", 0)
     with closing(Database(Settings(data_dir=tmp_path / "data", **new_database()))) as database:
         events = EventStore(database)
         her, him = fill(database, observation, 3)
         backup.back_up(database, tmp_path / "backup")
         SubjectStore(database).delete("ann", False, "tester")
-        database.scrub()
+        database.scrubber.scrub()
         assert database.needs_scrub and her.subject in stored_events(database)
         while events.sweep():
             pass
-        database.scrub()
+        database.scrubber.scrub()
         assert not database.needs_scrub and not holds_her_figures(bytes_in(tmp_path / "data"))
 
         add_unknown(database, observation(3), "late", her, him)

@@ -13,7 +13,7 @@ from gaitwatch.embedding.signature import Signature
 from gaitwatch.pipeline.observation import Outlines
 from gaitwatch.settings import Settings
 from gaitwatch.site import gallery as galleries
-from gaitwatch.storage import backends
+from gaitwatch.storage import scrubbing
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.subjects import SubjectStore
 from harness.answers import assert_problem, assert_shows_a_walk
@@ -90,7 +90,7 @@ def plant_leftover(file, leftover):
 
 @pytest.mark.parametrize("leftover", ["none", "id", "ciphertext", "after a restart"])
 def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, observation, monkeypatch, leftover):
-    monkeypatch.setattr(backends, "QUICK_SCRUB_BYTES", 0)
+    monkeypatch.setattr(scrubbing, "QUICK_SCRUB_BYTES", 0)
     settings, file = Settings(data_dir=tmp_path), tmp_path / "gaitwatch.db"
     with closing(Database(settings)) as database:
         enrol(database, "kept", observation(2))
@@ -107,7 +107,7 @@ def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, obse
             database = stack.enter_context(closing(Database(settings)))
         size = file.stat().st_size
         assert database.needs_scrub and (trace in bytes_in(tmp_path)) == (leftover != "none")
-        database.scrub()
+        database.scrubber.scrub()
         assert not database.needs_scrub and trace not in bytes_in(tmp_path) and sealed_values(database) == kept
         was_rewritten = file.stat().st_size < size
         assert was_rewritten == (leftover not in ("none", "id"))

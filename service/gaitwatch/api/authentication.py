@@ -20,10 +20,13 @@ LOOKUP_THREADS = 4
 
 def presented_key(headers: Headers) -> bytes:
     scheme, _, token = headers.get("authorization", "").partition(" ")
-    return (headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")).encode("latin-1")
+    bearer = token.strip() if scheme.lower() == "bearer" else ""
+    return (headers.get("x-api-key") or bearer).encode("latin-1")
 
 
 class Authentication:
+    """Middleware that refuses a missing, wrong or too weak key."""
+
     def __init__(self, app: ASGIApp, keys: KeyStore, policies: Policies) -> None:
         self._app = app
         self._keys = keys
@@ -35,7 +38,8 @@ class Authentication:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] != "http" or STATIC.fullmatch(scope["path"])
         refusal = None if is_open else await self._refusal(scope)
-        await (refusal or self._app)(scope, receive, send)
+        app = refusal or self._app
+        await app(scope, receive, send)
 
     async def _refusal(self, scope: Scope) -> Response | None:
         policy = self._policies.find(scope["method"], scope["path"])
@@ -55,7 +59,9 @@ class Authentication:
 
     async def _unauthorized(self, scope: Scope, key: bytes) -> Response:
         if key:
-            if (wait_s := self._throttle.wait_s((scope.get("client") or [""])[0])) is None:
+            address, *_ = scope.get("client") or [""]
+            wait_s = self._throttle.wait_s(address)
+            if wait_s is None:
                 detail = "Too many wrong keys have come from your address."
                 return problem(429, "too_many_failures", detail, {"Retry-After": f"{MAX_WAIT_S:.0f}"})
             await asyncio.sleep(wait_s)

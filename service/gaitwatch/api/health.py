@@ -13,6 +13,8 @@ PAUSE_S = 0.1  # between probes, since each one writes and anyone may ask
 
 
 class Fault(NamedTuple):
+    """Why the service cannot work, as a problem's code and detail."""
+
     code: str
     detail: str
 

@@ -17,6 +17,8 @@ from gaitwatch.storage import preconditions
 
 
 class InFlight:
+    """Middleware that has a request's first write check its key, and its route's preconditions, again."""
+
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
         self._site = site
@@ -25,7 +27,8 @@ class InFlight:
         preconditions.forget()  # uvicorn can hand a request the context of the one before it on its connection
         if "policy" not in scope:
             return await self._app(scope, receive, send)
-        site, key = self._site, presented_key(Headers(scope=scope))
+        site = self._site
+        key = presented_key(Headers(scope=scope))
 
         def check(connection: sa.Connection) -> None:
             site.check_membership()

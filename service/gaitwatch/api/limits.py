@@ -13,7 +13,8 @@ from gaitwatch.api.policy import RequestKind
 from gaitwatch.api.problems import problem
 from gaitwatch.settings import Settings
 
-MAX_STREAMS, MAX_OTHERS = 200, 200
+MAX_STREAMS = 200
+MAX_OTHERS = 200
 SILENCE_S = 60.0  # within a body
 
 
@@ -27,6 +28,8 @@ class Quota:
 
 
 class Limits:
+    """Middleware that applies the quota of each kind of request."""
+
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._quotas = {
@@ -60,7 +63,8 @@ def give_each_request_a_thread(settings: Settings) -> None:
 
 
 def _bounded(receive: Receive, quota: Quota) -> Receive:
-    received, expects_more = 0, True
+    received = 0
+    expects_more = True
 
     async def receive_within_limits() -> Message:
         nonlocal received, expects_more
@@ -69,7 +73,8 @@ def _bounded(receive: Receive, quota: Quota) -> Receive:
                 message = await receive()
         except TimeoutError:
             raise HTTPException(408, f"Nothing of the request arrived for {SILENCE_S:.0f} s.") from None
-        received, expects_more = received + len(message.get("body", b"")), message.get("more_body", False)
+        received = received + len(message.get("body", b""))
+        expects_more = message.get("more_body", False)
         if received > quota.max_mb * 2**20:
             raise _too_large(quota)
         return message

@@ -14,6 +14,8 @@ PathNewSubject = Annotated[NewSubjectId, BeforeValidator(lambda part: unquote(pa
 
 
 class KeepSlashesEscaped:
+    """Middleware that leaves %2F and %25 in the path for the route to decode."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -39,12 +39,16 @@ class Policy:
 
 
 class RoutePolicy(NamedTuple):
+    """One route's path and methods, with the policy that it declares."""
+
     path: re.Pattern[str]
     methods: set[str]
     policy: Policy | None
 
 
 class Policies:
+    """Finds a request's policy before the router has seen it."""
+
     def __init__(self, routers: Iterable[tuple[str, APIRouter]]) -> None:
         """Each router with its prefix, in the order in which the application tries them."""
         self._entries = [

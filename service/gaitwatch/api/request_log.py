@@ -27,6 +27,8 @@ SAFETY_HEADERS = {
 
 
 class RequestLog:
+    """The outermost middleware. It also turns any error into a problem document."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -35,12 +37,14 @@ class RequestLog:
             return await self._app(scope, receive, send)
         given = Headers(scope=scope).get("x-request-id", "")
         request_id = given if GIVEN_ID.fullmatch(given) else uuid.uuid4().hex
-        began_s, has_answered = time.perf_counter(), False
+        began_s = time.perf_counter()
+        has_answered = False
 
         async def send_logged(message: Message) -> None:
             nonlocal has_answered
             if message["type"] == "http.response.start":
-                has_answered, headers = True, MutableHeaders(scope=message)
+                has_answered = True
+                headers = MutableHeaders(scope=message)
                 for name, value in (SAFETY_HEADERS | {"X-Request-ID": request_id}).items():
                     headers.setdefault(name, value)
                 _record(scope, message["status"], time.perf_counter() - began_s)
@@ -60,7 +64,8 @@ class RequestLog:
 
 
 def _record(scope: Scope, status: int, duration_s: float) -> None:
-    route, method = _pattern(scope), scope["method"]
+    route = _pattern(scope)
+    method = scope["method"]
     method = method if method in HTTPMethod.__members__ else "OTHER"
     metrics.REQUESTS.labels(method, route, status).inc()
     metrics.REQUEST_SECONDS.labels(method, route).observe(duration_s)

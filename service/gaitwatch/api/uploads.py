@@ -28,6 +28,8 @@ Result = TypeVar("Result")
 
 @dataclass
 class Uploads:
+    """A request's files and the options for reading them."""
+
     request: Request
     site: ThisSite
     file: list[UploadFile]
@@ -51,7 +53,8 @@ class Uploads:
 
     async def _while_connected(self, work: list[Coroutine[Any, Any, Result]]) -> list[Result]:
         """A client that has gone, or one bad file, frees the workers of the rest."""
-        jobs, gone = [asyncio.create_task(each) for each in work], asyncio.ensure_future(self.request.receive())
+        jobs = [asyncio.create_task(each) for each in work]
+        gone = asyncio.ensure_future(self.request.receive())
         try:
             for job in jobs:
                 await asyncio.wait([job, gone], return_when=asyncio.FIRST_COMPLETED)
@@ -92,7 +95,8 @@ class Uploads:
             yield OPEN_FILES / str(descriptor)
             return
         with TemporaryDirectory(dir=self.site.upload_folder) as folder:
-            with (path := Path(folder) / "clip").open("wb") as file:
+            path = Path(folder) / "clip"
+            with path.open("wb") as file:
                 await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
             yield path
 

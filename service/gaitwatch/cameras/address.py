@@ -28,7 +28,8 @@ def locate(address: Address, media_folder: Path) -> str | Path:
     """The URL to open, with its login, or the file to replay. Refuses the rest, and never quotes it."""
     try:
         parts = urlsplit(address.url)
-        host, _ = parts.hostname, parts.port
+        host = parts.hostname
+        _ = parts.port  # reading it checks it
     except ValueError:
         raise InputError("bad_camera_url", "The URL's host or port is malformed.") from None
     if not address.url.isprintable():
@@ -36,10 +37,11 @@ def locate(address: Address, media_folder: Path) -> str | Path:
     if parts.scheme in NETWORK_SCHEMES:
         if not host:
             raise InputError("bad_camera_url", "The URL names no host. Write it as rtsp://host:port/path.")
-        login = f"{quote(address.username or '', safe='')}:{quote(address.password or '', safe='')}@"
-        return (
-            f"{parts.scheme}://{login if address.username or address.password else ''}{address.url.partition('://')[2]}"
-        )
+        login = ""
+        if address.username or address.password:
+            login = f"{quote(address.username or '', safe='')}:{quote(address.password or '', safe='')}@"
+        _, _, rest = address.url.partition("://")
+        return f"{parts.scheme}://{login}{rest}"
     if parts.scheme != "file" and len(parts.scheme) > 1:  # one letter is a Windows drive
         allowed = "Use rtsp, rtsps, http, https, or a file in the media folder."
         raise InputError("unsupported_scheme", f"The scheme {parts.scheme!r} is not supported. {allowed}")

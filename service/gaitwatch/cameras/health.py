@@ -23,6 +23,8 @@ VIEW_ADVICE = {
 
 
 class Health:
+    """Adds up one camera's heartbeats and results."""
+
     def __init__(self, far: float) -> None:
         self._far = far
         self.beat = Heartbeat(StreamState.CONNECTING)
@@ -42,7 +44,8 @@ class Health:
         now_s = time.monotonic()
         if self.beat.state is StreamState.ONLINE:
             self._online_s += now_s - self._beat_s
-        self.beat, self._beat_s = beat, now_s
+        self.beat = beat
+        self._beat_s = now_s
         self._last_error = beat.error or self._last_error
         self._last_frame_at = beat.last_frame_at or self._last_frame_at
         for name in COUNTS:
@@ -51,7 +54,8 @@ class Health:
             self._shed_s = now_s
 
     def note_walk(self, began_at: float) -> None:
-        self._walks, self._last_walk_at = self._walks + 1, began_at
+        self._walks = self._walks + 1
+        self._last_walk_at = began_at
         self._outcomes.append(None)
 
     def note_recording(self, succeeded: bool) -> None:
@@ -79,7 +83,8 @@ class Health:
         )
 
     def _warnings(self) -> list[CameraWarning]:
-        warnings, outcomes = [], list(self._outcomes)
+        warnings = []
+        outcomes = list(self._outcomes)
         if self.beat.view:
             warnings.append(CameraWarning(code=f"view_{self.beat.view}", advice=VIEW_ADVICE[self.beat.view]))
         if len(outcomes) >= ENOUGH_OUTCOMES and outcomes.count(None) < USEFUL_SHARE * len(outcomes):

@@ -34,6 +34,8 @@ class TrackOverlay:
 
 @dataclass(frozen=True)
 class LiveView:
+    """A JPEG of the latest frame, and the tracks in it."""
+
     jpeg: bytes
     size: tuple[int, int]  # of the whole frame
     figures: list[TrackOverlay]
@@ -42,7 +44,8 @@ class LiveView:
     def of(
         cls, frame: Frame, outlines: Mapping[int, Silhouette | None], cycles: Mapping[int, float], reduced: bool
     ) -> Self:
-        shown, scale = frame, LIVE_WIDTH_PX / frame.size[0]
+        shown = frame
+        scale = LIVE_WIDTH_PX / frame.size[0]
         if reduced and scale < 1:
             shown = Frame(frame.time_s, tuple(cv2.resize(plane, None, fx=scale, fy=scale) for plane in frame.planes))
         jpeg = cv2.imencode(".jpg", shown.to_bgr(), (cv2.IMWRITE_JPEG_QUALITY, 75 if reduced else 90))[1].tobytes()

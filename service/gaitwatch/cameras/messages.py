@@ -39,6 +39,8 @@ class StreamState(StrEnum):
 
 
 class Command(Enum):
+    """What a supervisor asks of its worker."""
+
     SNAPSHOT = auto()
     LIVE_VIEW = auto()  # a smaller picture, asked for several times a second
     KEEP_OUTLINES = auto()  # only while someone is being enrolled from this camera

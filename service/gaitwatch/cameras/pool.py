@@ -28,8 +28,12 @@ class CameraSpec:
 
 
 class CameraPool:
+    """One supervisor for each camera that runs on this machine."""
+
     def __init__(self, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
-        self._media_folder, self._on_walk, self._on_change = media_folder, on_walk, on_change
+        self._media_folder = media_folder
+        self._on_walk = on_walk
+        self._on_change = on_change
         self._running: dict[str, Supervisor] = {}
         self._versions: dict[str, str] = {}
         self._changing = threading.Lock()

@@ -23,12 +23,15 @@ from gaitwatch.vision.gate import GatedDecoder, Watcher
 
 # Waking for each packet is half of what an empty scene costs, so they are then read in batches.
 # The pause is shorter than the video that it is taken for, so that no backlog can grow.
-BATCH_S, BATCH_PAUSE_S = 0.23, 0.2
+BATCH_S = 0.23
+BATCH_PAUSE_S = 0.2
 MAX_QUEUED = 600  # packets; the worker sheds load long before this
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """One packet, queued for the worker."""
+
     packet: "Packet | None"  # None when the connection has ended
     decoder: GatedDecoder  # a new one for each connection
     at_s: float  # monotonic
@@ -44,13 +47,16 @@ def open_source(config: WorkerConfig) -> AbstractContextManager[Source]:
 
 
 class Receiver(threading.Thread):
+    """The thread that connects, reconnects and queues packets."""
+
     def __init__(self, config: WorkerConfig, watcher: Watcher) -> None:
         super().__init__(daemon=True)
         self.queue: deque[Arrival] = deque(maxlen=MAX_QUEUED)
         self.arrived = threading.Event()
         self.drained = threading.Event()  # the worker is done with the connection that ended
         self.error: InputError | None = None
-        self._config, self._watcher = config, watcher
+        self._config = config
+        self._watcher = watcher
         self._retries = Retries()
 
     def run(self) -> None:
@@ -79,9 +85,11 @@ class Receiver(threading.Thread):
             replayed = isinstance(self._config.location, Path)
             # UDP would overflow its buffer, and packets that are dated by their arrival would bunch up.
             may_batch = not replayed and self._config.transport == "tcp" and not isinstance(source, UntimedSource)
-            clock, batched_s = PacketClock(), 0.0
+            clock = PacketClock()
+            batched_s = 0.0
             try:
-                for packet, at_s in (_paced if replayed else _timed)(source.packets()):
+                packets = _paced(source.packets()) if replayed else _timed(source.packets())
+                for packet, at_s in packets:
                     self.error = None
                     clock.advance(packet)
                     self.queue.append(Arrival(packet, decoder, at_s))
@@ -104,7 +112,8 @@ def _timed(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
 
 
 def _paced(packets: Iterator[Packet]) -> Iterator[tuple[Packet, float]]:
-    began_s, clock = time.monotonic(), PacketClock()
+    began_s = time.monotonic()
+    clock = PacketClock()
     for packet in packets:
         clock.advance(packet)
         due_s = began_s + clock.now_s

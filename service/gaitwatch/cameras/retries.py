@@ -5,10 +5,12 @@ import random
 from gaitwatch.errors import InputError
 from gaitwatch.video.stream_faults import LOGIN_TOO_LONG, WRONG_PASSWORD
 
-FIRST_RETRY_S, LAST_RETRY_S = 0.25, 3.0
+FIRST_RETRY_S = 0.25
+LAST_RETRY_S = 3.0
 STABLE_S = 4 * LAST_RETRY_S  # a connection that lasted this long starts the backoff afresh
 # Cameras lock an account after five to seven wrong logins in a row. The second is for one that was still booting.
-SECOND_LOGIN_S, LATER_LOGINS_S = 60.0, 3600.0
+SECOND_LOGIN_S = 60.0
+LATER_LOGINS_S = 3600.0
 LOGIN_FAULTS = (WRONG_PASSWORD.code, LOGIN_TOO_LONG)
 LOCKOUT_NOTE = (
     "So that the camera does not lock the account, the login is tried twice, and then hourly"
@@ -17,6 +19,8 @@ LOCKOUT_NOTE = (
 
 
 class Retries:
+    """Exponential backoff, with far longer pauses after a refused login."""
+
     def __init__(self) -> None:
         self._backoff_s = FIRST_RETRY_S
         self._has_failed_login = False

@@ -14,6 +14,8 @@ OnMessage = Callable[[Message], None]
 
 
 class CameraRunner(Protocol):
+    """Runs a site's cameras: on this machine, or on a cluster's workers."""
+
     max_cameras: int
 
     @property
@@ -35,6 +37,8 @@ class CameraRunner(Protocol):
 
 
 class LocalRunner(CameraPool):
+    """The `CameraRunner` of a service without a cluster."""
+
     max_cameras = 256
     is_leader = True
 

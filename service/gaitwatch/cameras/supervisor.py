@@ -34,10 +34,14 @@ OnChange = Callable[[StateChange], None]
 
 
 class Supervisor(threading.Thread):
+    """The thread that starts one camera's worker process, and replaces it if it dies or hangs."""
+
     def __init__(self, config: CameraConfig, media_folder: Path, on_walk: OnWalk, on_change: OnChange) -> None:
         super().__init__(name=f"camera {config.id}", daemon=True)
-        self.config, self.health = config, Health(config.far)
-        self._media_folder, self._on_change = media_folder, on_change
+        self.config = config
+        self.health = Health(config.far)
+        self._media_folder = media_folder
+        self._on_change = on_change
         self._walks = WalkQueue(config.id, on_walk, self.health.note_recording)
         self._stopping = threading.Event()
         self._keeps_outlines = False
@@ -133,7 +137,9 @@ class Supervisor(threading.Thread):
                 self._walks.add(message)
 
     def _announce(self) -> None:
-        camera, state, error = self.config.id, self.health.beat.state, self.health.beat.error
+        camera = self.config.id
+        state = self.health.beat.state
+        error = self.health.beat.error
         log.info("camera is %s", state, extra={"camera": camera, "error": error})
         self._on_change(StateChange(camera=camera, time=datetime.now(UTC), state=state.value, error=error))
 

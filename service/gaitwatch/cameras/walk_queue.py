@@ -15,6 +15,8 @@ LAST_WALKS_S = 10.0
 
 
 class WalkQueue:
+    """A bounded queue from a supervisor to the matcher."""
+
     def __init__(self, camera: str, on_walk: OnWalk, on_outcome: Callable[[bool], None]) -> None:
         """`on_outcome` is told of each failure, and of each final walk that was recorded."""
         self._camera = camera

@@ -22,7 +22,8 @@ from gaitwatch.video.timeline import MAX_FRAME_GAP_S
 from gaitwatch.vision.gate import GatedDecoder
 
 # How far behind a camera may fall before it skips to a key frame. Idle ones give way first.
-IDLE_LAG_S, BUSY_LAG_S = 0.5, 2.0
+IDLE_LAG_S = 0.5
+BUSY_LAG_S = 2.0
 WATCHED_FOR_S = 3.0  # after each request for the live view, an empty scene is decoded too
 
 

@@ -30,7 +30,7 @@ def evaluate(
 ) -> None:
     """Measure recognition on your own footage. Without --enrol or --k-of-n, each walk is left out in turn."""
     from gaitwatch.evaluation import experiment, report, splits
-    from gaitwatch.evaluation.recordings import Reading
+    from gaitwatch.evaluation.recordings import ReadOptions
     from gaitwatch.evaluation.summary import summarise
     from gaitwatch.video.collection import discover
 
@@ -49,7 +49,7 @@ def evaluate(
         chosen = [replace(each, sources=sources) for each in splits.by_globs(recordings, enrol, probe or [])]
     else:
         chosen = splits.every_k_of_n(recordings, k_of_n) if k_of_n else splits.leave_one_out(recordings)
-    described = experiment.describe_all(chosen, Reading(recording_kind, segmenter, fps), methods.values())
+    described = experiment.describe_all(chosen, ReadOptions(recording_kind, segmenter, fps), methods.values())
     failures = {f"{each.subject}/{each.name}": found.failure for each, found in described.items() if found.failure}
     for name, failure in failures.items():
         print(f"no walk in {name}: {failure}", file=sys.stderr)

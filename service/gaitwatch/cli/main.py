@@ -10,7 +10,11 @@ from gaitwatch.cli.options import ExitCode
 from gaitwatch.cli.output import plain
 from gaitwatch.errors import ForbiddenError, GaitwatchError, OutageError
 
-RUN, USE, MANAGE, DATA, ALONE = "Run", "Use a service", "Manage a service", "Stored data", "Without a service"
+RUN = "Run"
+USE = "Use a service"
+MANAGE = "Manage a service"
+DATA = "Stored data"
+ALONE = "Without a service"
 COMMANDS = {
     RUN: (serve.serve, demo.demo, serve.worker),
     USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),

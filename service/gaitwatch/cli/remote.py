@@ -31,6 +31,8 @@ SHARED = {"as_json": (AsJson, False), "server": (Server, DEFAULT_SERVER), "key":
 
 @dataclass(frozen=True)
 class Remote:
+    """A command's client, and how to print its answers."""
+
     client: "Client"
     as_json: bool
 

@@ -16,6 +16,8 @@ from gaitwatch.video.collection import Recording
 
 
 class FileReport(BaseModel):
+    """What became of one recording."""
+
     subject: str
     file: str
     outcome: Literal["enrolled", "already_enrolled", "failed"]

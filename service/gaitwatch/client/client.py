@@ -147,11 +147,14 @@ class Client:
         while True:
             try:
                 with self._http.stream("/events/stream", camera=camera, subject=subject, after=after) as answer:
-                    has_connected, after = True, int(answer.headers["x-after-event"])
+                    has_connected = True
+                    after = int(answer.headers["x-after-event"])
                     for sent in EventSource(answer).iter_sse():
                         if sent.data:
-                            after = int(sent.id) if sent.event == "walk" else after
-                            yield (StateChange if sent.event == "camera" else Event).model_validate_json(sent.data)
+                            if sent.event == "walk":
+                                after = int(sent.id)
+                            kind = StateChange if sent.event == "camera" else Event
+                            yield kind.model_validate_json(sent.data)
             except UnavailableError:
                 if not has_connected:
                     raise

@@ -29,6 +29,8 @@ def path_of(*parts: object) -> str:
 
 
 class Transport:
+    """HTTP to one service. It turns refusals and outages into `gaitwatch.errors`."""
+
     def __init__(self, server: str, key: str, ca_file: str | Path | None) -> None:
         self._server = (server if "://" in server else f"http://{server}").rstrip("/")
         # Loading the system's certificates takes longer than most requests, and plain HTTP needs none.
@@ -96,7 +98,9 @@ class Transport:
 
 class _Counted(httpx.SyncByteStream):
     def __init__(self, body: httpx.SyncByteStream, total: int, progress: Progress) -> None:
-        self._body, self._total, self._progress = body, total, progress
+        self._body = body
+        self._total = total
+        self._progress = progress
 
     def __iter__(self) -> Iterator[bytes]:
         sent = 0

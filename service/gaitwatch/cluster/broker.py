@@ -26,8 +26,12 @@ from gaitwatch.storage.keyring import parse_key
 
 log = logging.getLogger(__name__)
 
-WALK_STREAM, SPECS, CLAIMS = "GAITWATCH_WALKS", "gaitwatch_orders", "gaitwatch_claims"
-KEY_CHECK, SITE_ID = "key-check", "site-id"  # written by whoever comes first
+WALK_STREAM = "GAITWATCH_WALKS"
+SPECS = "gaitwatch_orders"
+CLAIMS = "gaitwatch_claims"
+# Both are written by whoever comes first.
+KEY_CHECK = "key-check"
+SITE_ID = "site-id"
 CLAIM_S = 6.0  # how long a claim lasts without being renewed
 TICK_S = 1.0
 TIMEOUT_S = 3.0
@@ -39,6 +43,8 @@ Value = TypeVar("Value")
 
 
 class Broker:
+    """One process's NATS client, which seals and opens its messages."""
+
     def __init__(self, settings: Settings, site_id: bytes | None = None) -> None:
         """A replica gives the id of its database. A worker has none."""
         assert settings.nats_url and settings.cluster_key
@@ -99,10 +105,13 @@ class Broker:
                 await jetstream.key_value(bucket)
             except NotFoundError:
                 await jetstream.create_key_value(bucket=bucket, ttl=lifetime_s, direct=True)
-        self.spec_bucket, self.claims = await jetstream.key_value(SPECS), await jetstream.key_value(CLAIMS)
+        self.spec_bucket = await jetstream.key_value(SPECS)
+        self.claims = await jetstream.key_value(CLAIMS)
         await self._check_membership()
         async with self._reading:
-            self._specs, self._specs_read, self._is_prepared = {}, 0, True
+            self._specs = {}
+            self._specs_read = 0
+            self._is_prepared = True
 
     async def specs(self) -> dict[str, CameraSpec | None]:
         """By key; None for one that cannot be read. Fetches only what is new since the last call."""
@@ -112,7 +121,8 @@ class Broker:
                     entry = await self.jetstream.get_msg(
                         f"KV_{SPECS}", self._specs_read + 1, f"$KV.{SPECS}.camera.*", direct=True, next=True
                     )
-                    key, self._specs_read = str(entry.subject).removeprefix(f"$KV.{SPECS}."), entry.seq or 0
+                    key = str(entry.subject).removeprefix(f"$KV.{SPECS}.")
+                    self._specs_read = entry.seq or 0
                     self._specs.pop(key, None)
                     if entry.data:
                         self._specs[key] = self.open(entry.data, CameraSpec)
@@ -167,7 +177,9 @@ class Broker:
 
     async def _note_return(self) -> None:
         log.info("the broker is back")
-        self.reconnected_at, self._is_prepared, self._last_error = time.time(), False, None
+        self.reconnected_at = time.time()
+        self._is_prepared = False
+        self._last_error = None
 
 
 def _is_refusal(error: Exception) -> bool:

@@ -14,12 +14,16 @@ from gaitwatch.schema.cameras import CameraHealth
 
 @dataclass(frozen=True)
 class HeldClaim:
+    """What this process knows of a claim of its own."""
+
     since: float
     revision: int
     valid_until: float  # Unix time, which also runs while a machine sleeps
 
 
 class Claims:
+    """Takes, renews and releases one process's claims, and reads others'."""
+
     def __init__(self, broker: Broker) -> None:
         self.holder = uuid.uuid4().hex
         self.held: dict[str, HeldClaim] = {}
@@ -31,13 +35,15 @@ class Claims:
         return held is not None and at < held.valid_until
 
     async def hold(self, key: str, health: CameraHealth | None = None) -> Claim | None:
-        """Takes or renews a claim. Returns the holder's, if someone else has it."""
-        now, held = time.time(), self.held.get(key)
+        """Takes or renews a claim. Returns the other holder's, if someone else has it."""
+        now = time.time()
+        held = self.held.get(key)
         since, revision = (held.since, held.revision) if held else (now, 0)
         value = self._broker.seal(Claim(self.holder, since, health))
         while True:
             with suppress(KeyWrongLastSequenceError):
-                self.held[key] = HeldClaim(since, await self._broker.claims.update(key, value, revision), now + CLAIM_S)
+                written = await self._broker.claims.update(key, value, revision)
+                self.held[key] = HeldClaim(since, written, now + CLAIM_S)
                 return None
             # It has expired, been taken, or been written by a try whose answer was lost.
             revision, present = await self._entry(key)

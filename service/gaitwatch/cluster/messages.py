@@ -22,12 +22,16 @@ def token(name: str) -> str:
 
 @dataclass(frozen=True)
 class Broadcast:
+    """An event or a camera's change of state, for every replica."""
+
     event: Event | None = None
     change: StateChange | None = None
 
 
 @dataclass(frozen=True)
 class Claim:
+    """Who runs a camera, or leads deliveries. A camera's claim carries its health."""
+
     holder: str
     since: float  # Unix time
     health: CameraHealth | None
@@ -35,12 +39,16 @@ class Claim:
 
 @dataclass(frozen=True)
 class PictureRequest:
+    """Asks a worker for a camera's latest frame."""
+
     camera: str
     command: Command
 
 
 @dataclass(frozen=True)
 class Reply:
+    """A worker's answer to a request for a picture or a probe."""
+
     view: LiveView | None = None
     facts: StreamFacts | None = None
     refusal: tuple[str, str] | None = None  # a code and a message

@@ -42,7 +42,8 @@ class ClusterRunner:
     max_cameras = 10_000
 
     def __init__(self, settings: Settings, site_id: bytes, on_walk: OnWalk, on_message: OnMessage) -> None:
-        self._broker, self._on_message = Broker(settings, site_id), on_message
+        self._broker = Broker(settings, site_id)
+        self._on_message = on_message
         self._claims = Claims(self._broker)
         self._consumer = WalkConsumer(self._broker, on_walk)
         self._refusal: GaitwatchError | None = None
@@ -85,14 +86,17 @@ class ClusterRunner:
         reply = claim and self._ask(f"{PICTURE}.{claim.holder}", PictureRequest(camera, command), PICTURE_WAIT_S)
         if reply and reply.view:
             return reply.view
-        raise ConflictError(*reply.refusal) if reply and reply.refusal else no_picture("offline")
+        if reply and reply.refusal:
+            raise ConflictError(*reply.refusal)
+        raise no_picture("offline")
 
     def probe(self, address: Address) -> StreamFacts:
         reply = self._ask(f"{PROBE}.{token(address.label)}", address, PROBE_TIMEOUT_S)
         if reply and reply.facts:
             return reply.facts
-        no_worker = ConflictError("no_worker", f"No worker with the label {address.label!r} answers.")
-        raise InputError(*reply.refusal) if reply and reply.refusal else no_worker
+        if reply and reply.refusal:
+            raise InputError(*reply.refusal)
+        raise ConflictError("no_worker", f"No worker with the label {address.label!r} answers.")
 
     def announce(self, message: Message) -> None:
         self._on_message(message)

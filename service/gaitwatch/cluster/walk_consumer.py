@@ -22,8 +22,11 @@ MAX_PROVISIONAL_WAITING = 200
 
 
 class WalkConsumer:
+    """Takes walks from the stream, and acknowledges each once it is stored."""
+
     def __init__(self, broker: Broker, on_walk: OnWalk) -> None:
-        self._broker, self._on_walk = broker, on_walk
+        self._broker = broker
+        self._on_walk = on_walk
 
     async def run(self) -> None:
         limit = MAX_PROVISIONAL_WAITING
@@ -36,7 +39,8 @@ class WalkConsumer:
 
     async def _pull(self) -> None:
         """Returns after a reconnection, since the consumer may have to be made again."""
-        connection, jetstream = self._broker.reconnected_at, self._broker.jetstream
+        connection = self._broker.reconnected_at
+        jetstream = self._broker.jetstream
         # Postponed walks count as pending, and by default 1,000 of them would hold up all others.
         config = ConsumerConfig(durable_name=GROUP, filter_subject=WALKS, ack_wait=ACK_WAIT_S, max_ack_pending=-1)
         await jetstream.add_consumer(WALK_STREAM, config)  # or brings the existing one up to date

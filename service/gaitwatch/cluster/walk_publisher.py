@@ -23,7 +23,7 @@ class WalkPublisher:
         self._has_walks = asyncio.Event()
 
     def add(self, walk: CameraObservation, is_certain: bool) -> None:
-        if MAX_WAITING in (len(self.queue), len(self._doubtful)):
+        if max(len(self.queue), len(self._doubtful)) == MAX_WAITING:
             log.error("the broker has been away too long: the oldest walk is dropped")
         if is_certain:
             self.queue.append(walk)
@@ -32,7 +32,7 @@ class WalkPublisher:
             self._doubtful.append(walk)
 
     def settle(self, camera: str, own_until: float) -> None:
-        """The camera was this worker's alone until then. Later walks are a holder's to report."""
+        """The camera was this worker's alone until then. Later walks are its successor's to report."""
         if settled := [walk for walk in self._doubtful if walk.camera == camera]:
             self._doubtful = deque((walk for walk in self._doubtful if walk.camera != camera), MAX_WAITING)
             self.queue.extend(walk for walk in settled if walk.ended_at < own_until)

@@ -30,10 +30,14 @@ LAST_WALKS_S = 5.0
 
 
 class ClusterWorker:
+    """Claims cameras up to its capacity, runs them, and publishes their walks."""
+
     def __init__(self, settings: Settings, make_pool: type[CameraPool] = CameraPool) -> None:
-        self._capacity, self._labels = settings.capacity, {label.strip() for label in settings.labels.split(",")}
+        self._capacity = settings.capacity
+        self._labels = {label.strip() for label in settings.labels.split(",")}
         self._broker = Broker(settings)
-        self._claims, self._publisher = Claims(self._broker), WalkPublisher(self._broker)
+        self._claims = Claims(self._broker)
+        self._publisher = WalkPublisher(self._broker)
         self._pool = make_pool(settings.media_folder, self._on_walk, self._on_change)
         self.name = f"{socket.gethostname()}-{self._claims.holder[:6]}"
         self._running: dict[str, CameraSpec] = {}  # by key
@@ -79,9 +83,9 @@ class ClusterWorker:
     async def _hold(self, key: str, spec: CameraSpec) -> None:
         camera = spec.config.id
         health = self._pool.health([camera])[camera].model_copy(update={"worker": self.name})
-        holder = await self._claims.hold(key, health)
-        self._publisher.settle(camera, holder.since if holder else math.inf)
-        if not holder:
+        successor = await self._claims.hold(key, health)
+        self._publisher.settle(camera, successor.since if successor else math.inf)
+        if not successor:
             self._running[key] = spec
         elif self._running.pop(key, None):
             log.warning("another worker has taken over a camera", extra={"camera": camera})

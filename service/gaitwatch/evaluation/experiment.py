@@ -15,7 +15,7 @@ from gaitwatch.arrays import Floats
 from gaitwatch.errors import InputError
 from gaitwatch.evaluation.matchers import Answer, RecordedWalks
 from gaitwatch.evaluation.methods import METHODS, Method
-from gaitwatch.evaluation.recordings import Described, Reading, describe
+from gaitwatch.evaluation.recordings import ReadOptions, RecordingFeatures, describe
 from gaitwatch.evaluation.splits import Split
 from gaitwatch.inputs import RecordingKind
 from gaitwatch.video.collection import Recording
@@ -43,6 +43,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Trials:
+    """One method's trials, closed-set and open-set."""
+
     closed: list[Trial]
     halved: list[Trial]  # against galleries that lack half of the subjects, who become strangers
 
@@ -56,18 +58,20 @@ def choose_methods(names: Sequence[str], recording_kind: RecordingKind) -> dict[
     return usable if "all" in names else {name: usable[name] for name in names}
 
 
-def describe_all(splits: Sequence[Split], reading: Reading, methods: Iterable[Method]) -> dict[Recording, Described]:
+def describe_all(
+    splits: Sequence[Split], options: ReadOptions, methods: Iterable[Method]
+) -> dict[Recording, RecordingFeatures]:
     used = dict.fromkeys(each for split in splits for each in split.recordings)
     descriptors = {method.descriptor for method in methods}
     return dict(
-        zip(used, _in_parallel("Reading", describe, [(each, reading, descriptors) for each in used]), strict=True)
+        zip(used, _in_parallel("Reading", describe, [(each, options, descriptors) for each in used]), strict=True)
     )
 
 
 def run(
     methods: Mapping[str, Method],
     splits: Sequence[Split],
-    described: Mapping[Recording, Described],
+    described: Mapping[Recording, RecordingFeatures],
     open_set: bool = True,
 ) -> dict[str, Trials]:
     jobs = [
@@ -93,7 +97,7 @@ def _run_split(method: Method, split: Split, walks: Walks, open_set: bool) -> Tr
     return Trials(closed, [trial for half in halves for trial in _trials(method, split, walks, half)])
 
 
-def _walks(recording: Recording, described: Described, method: Method) -> RecordedWalks:
+def _walks(recording: Recording, described: RecordingFeatures, method: Method) -> RecordedWalks:
     return RecordedWalks(recording.name, described.walks.get(method.descriptor, []), described.spans)
 
 
@@ -103,7 +107,8 @@ def _trials(method: Method, split: Split, walks: Walks, subjects: set[str]) -> l
         if recording.subject in subjects and walks[recording].walks:
             source = ENROLMENT_SOURCE if split.sources else None
             gallery[recording.subject].append(replace(walks[recording], source=source))
-    match, trials = method.fit(gallery), []
+    match = method.fit(gallery)
+    trials = []
     for condition, probes in split.probes.items():
         for probe in probes:
             missed = Trial(probe.subject, condition, probe.subject in subjects)

@@ -23,6 +23,8 @@ from gaitwatch.schema.fields import DEFAULT_FAR
 
 
 class Span(NamedTuple):
+    """A walk's track and times within its recording."""
+
     track: int = 0
     start_s: float = 0.0
     end_s: float = 0.0
@@ -30,6 +32,8 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class RecordedWalks:
+    """One recording's walks, under one descriptor."""
+
     name: str
     walks: Sequence[Floats]  # each is (samples, features)
     spans: Sequence[Span]
@@ -48,6 +52,8 @@ Enrolled = Mapping[str, Sequence[RecordedWalks]]
 
 
 class Matcher(Protocol):
+    """A fitted method. It answers for each walk of a probe."""
+
     def __call__(self, probe: RecordedWalks, subject: str) -> list[Answer]: ...
 
 
@@ -78,6 +84,8 @@ class ServiceMatcher:
 
 
 class PaperMatcher:
+    """A projection followed by a classifier, with no threshold."""
+
     def __init__(self, enrolled: Enrolled, projection: Any, classifier: ScoringClassifier) -> None:
         owned = [(subject, walk) for subject, own in enrolled.items() for each in own for walk in each.walks]
         samples = np.concatenate([walk for _, walk in owned])

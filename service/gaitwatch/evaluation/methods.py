@@ -24,6 +24,8 @@ from gaitwatch.recognition.kfda import KFDA
 
 @dataclass(frozen=True, eq=False)
 class Descriptor:
+    """A way to turn a walk into (samples, features)."""
+
     name: str
     of_walk: Callable[[Walk], Floats]
     of_energy: Callable[[Floats], Floats] | None  # None if it needs the frames
@@ -38,6 +40,8 @@ class Descriptor:
 
 @dataclass(frozen=True)
 class Method:
+    """A descriptor, and how to fit a matcher on it."""
+
     descriptor: Descriptor
     fit: Callable[[Enrolled], Matcher]
 

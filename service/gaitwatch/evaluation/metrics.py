@@ -16,8 +16,11 @@ def error_rates(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats, Floa
     """Rising thresholds, and the FAR and FRR at each. A genuine score of −∞ is always rejected."""
     scores = np.concatenate([genuine, impostor])
     thresholds = np.append(np.unique(scores[np.isfinite(scores)]), np.inf)
-    far = 1 - np.searchsorted(np.sort(impostor), thresholds) / max(len(impostor), 1)
-    return thresholds, far * (len(impostor) > 0), np.searchsorted(np.sort(genuine), thresholds) / len(genuine)
+    frr = np.searchsorted(np.sort(genuine), thresholds) / len(genuine)
+    if not len(impostor):
+        return thresholds, np.zeros(len(thresholds)), frr
+    far = 1 - np.searchsorted(np.sort(impostor), thresholds) / len(impostor)
+    return thresholds, far, frr
 
 
 def equal_error_rate(genuine: Floats, impostor: Floats) -> float:
@@ -34,7 +37,8 @@ def threshold_for(impostor: Floats, far: float) -> float:
 def interval_over_subjects(outcomes: Flags, subjects: Labels) -> tuple[float, float]:
     """A 95% bootstrap interval for the mean. Whole subjects are drawn, since one's probes are not independent."""
     _, owners = np.unique(subjects, return_inverse=True)
-    hits, counts = np.bincount(owners, outcomes), np.bincount(owners)
+    hits = np.bincount(owners, outcomes)
+    counts = np.bincount(owners)
     draws = np.random.default_rng(0).integers(len(counts), size=(RESAMPLES, len(counts)))
     low, high = np.quantile(hits[draws].sum(axis=1) / counts[draws].sum(axis=1), [0.025, 0.975])
     return float(low), float(high)

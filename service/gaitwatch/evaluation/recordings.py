@@ -24,7 +24,7 @@ PAPER_SEGMENTERS = {Segmenter.ELDA: elda_masks, Segmenter.KFDA: kfda_masks}
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How to read recordings."""
 
     recording_kind: RecordingKind = RecordingKind.VIDEO
@@ -33,7 +33,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Described:
+class RecordingFeatures:
     """One recording's features: for each descriptor, one array per walk. None if `failure` says why."""
 
     walks: dict[Descriptor, list[Floats]] = field(default_factory=dict)
@@ -42,30 +42,32 @@ class Described:
     failure: str | None = None
 
 
-def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
+def describe(recording: Recording, options: ReadOptions, descriptors: Iterable[Descriptor]) -> RecordingFeatures:
     use_one_core()
     try:
-        if reading.recording_kind is RecordingKind.ENERGY:
+        if options.recording_kind is RecordingKind.ENERGY:
             image = finished_energy_image(
                 np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
             )
-            return Described({each: [each.of_energy(image)] for each in descriptors if each.of_energy}, [Span()], image)
-        walks = _walks(recording.path, reading)
+            return RecordingFeatures(
+                {each: [each.of_energy(image)] for each in descriptors if each.of_energy}, [Span()], image
+            )
+        walks = _walks(recording.path, options)
     except InputError as error:
-        return Described(failure=error.code)
+        return RecordingFeatures(failure=error.code)
     features = {each: [each.of_walk(walk) for walk in walks] for each in descriptors}
     spans = [Span(walk.track, walk.start_s, walk.end_s) for walk in walks]
-    return Described(features, spans, energy_images(walks[0]).mean(axis=0))
+    return RecordingFeatures(features, spans, energy_images(walks[0]).mean(axis=0))
 
 
-def _walks(path: Path, reading: Reading) -> list[Walk]:
+def _walks(path: Path, options: ReadOptions) -> list[Walk]:
     """The subject's walks, in order. Of two at once, the longer is taken to be theirs."""
-    kind = Input(reading.recording_kind)
-    if kind is Input.VIDEO and reading.segmenter in PAPER_SEGMENTERS:
-        masks = PAPER_SEGMENTERS[reading.segmenter](read_frames(path, kind, reading.fps))
+    kind = Input(options.recording_kind)
+    if kind is Input.VIDEO and options.segmenter in PAPER_SEGMENTERS:
+        masks = PAPER_SEGMENTERS[options.segmenter](read_frames(path, kind, options.fps))
         found = findings(scan(masks, Input.SILHOUETTES))
     else:
-        found = findings(scan_recording(path, kind, reading.fps))
+        found = findings(scan_recording(path, kind, options.fps))
     if not found.walks:
         reason = main_reason(found.skipped)
         raise InputError(reason, ADVICE[reason])

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from gaitwatch.evaluation.recordings import Described
+from gaitwatch.evaluation.recordings import RecordingFeatures
 from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
 from gaitwatch.schema.fields import data_url
 from gaitwatch.video.collection import Recording
@@ -39,7 +39,7 @@ def table_rows(summaries: Mapping[str, Summary]) -> Iterator[list[str]]:
             ]
 
 
-def html_report(title: str, summaries: Mapping[str, Summary], described: Mapping[Recording, Described]) -> str:
+def html_report(title: str, summaries: Mapping[str, Summary], described: Mapping[Recording, RecordingFeatures]) -> str:
     images: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for recording, found in described.items():
         if found.energy_image is not None and len(images[recording.subject]) < IMAGES_PER_SUBJECT:

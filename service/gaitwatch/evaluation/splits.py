@@ -15,6 +15,8 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class Split:
+    """One gallery and its probes."""
+
     enrol: Sequence[Recording]
     probes: Mapping[str, Sequence[Recording]]  # by condition
     sources: bool = False  # whether the enrolment and each condition have a camera of their own

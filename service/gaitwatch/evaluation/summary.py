@@ -17,6 +17,8 @@ OPEN_SET_FARS = (0.1, 0.01)
 
 @dataclass(frozen=True)
 class ErrorCurve:
+    """The false-accept and false-reject rates at rising thresholds."""
+
     threshold: list[float]
     far: list[float]
     frr: list[float]
@@ -32,7 +34,7 @@ class OpenSetRate:
 
 
 @dataclass(frozen=True)
-class Decided:
+class ServiceRates:
     """At the service's own thresholds for a false-accept rate of 1%."""
 
     named: float
@@ -42,6 +44,8 @@ class Decided:
 
 @dataclass(frozen=True)
 class Summary:
+    """One method's figures, overall or under one condition."""
+
     probes: int
     rank1: float
     rank5: float
@@ -50,7 +54,7 @@ class Summary:
     rank5_interval: tuple[float, float]
     failed_to_acquire: float
     ms_per_probe: float | None
-    service: Decided | None  # None for a method that has no thresholds
+    service: ServiceRates | None  # None for a method that has no thresholds
     open_set: list[OpenSetRate]
     cumulative_match: list[float]
     errors: ErrorCurve
@@ -69,17 +73,15 @@ def _summary(trials: Trials, wanted: Callable[[str], bool], conditions: dict[str
     closed = [trial for trial in trials.closed if wanted(trial.condition)]
     halved = [trial for trial in trials.halved if wanted(trial.condition)]
     own = [trial for trial in closed if trial.enrolled]
-    ranks, subjects = np.array([trial.rank for trial in own]), np.array([trial.subject for trial in own])
-    genuine, impostor = (
-        np.array([trial.genuine for trial in own]),
-        np.concatenate([trial.impostors for trial in closed]),
-    )
+    ranks = np.array([trial.rank for trial in own])
+    subjects = np.array([trial.subject for trial in own])
+    genuine = np.array([trial.genuine for trial in own])
+    impostor = np.concatenate([trial.impostors for trial in closed])
     seconds = [trial.seconds for trial in own if trial.seconds is not None]
     thresholds, far, frr = (each[:-1] for each in metrics.error_rates(genuine, impostor))
     # Dense at the strict end, where operators work.
-    shown = np.unique(len(thresholds) - np.geomspace(1, len(thresholds) or 1, CURVE_POINTS).astype(int))[
-        : len(thresholds)
-    ]
+    from_end = np.geomspace(1, len(thresholds) or 1, CURVE_POINTS).astype(int)
+    shown = np.unique(len(thresholds) - from_end)[: len(thresholds)]
     depth = min(MATCH_DEPTH, 1 + max(len(trial.impostors) for trial in own))
     return Summary(
         probes=len(own),
@@ -98,11 +100,11 @@ def _summary(trials: Trials, wanted: Callable[[str], bool], conditions: dict[str
     )
 
 
-def _decided(own: Sequence[Trial], halved: Sequence[Trial]) -> Decided | None:
+def _decided(own: Sequence[Trial], halved: Sequence[Trial]) -> ServiceRates | None:
     if all(trial.matched is None for trial in own):
         return None
     strangers = [trial.matched for trial in halved if not trial.enrolled and trial.matched is not None]
-    return Decided(
+    return ServiceRates(
         named=fmean(bool(trial.matched) and trial.rank == 1 for trial in own),
         verified=fmean(bool(trial.verified) for trial in own),
         strangers_matched=fmean(strangers) if strangers else None,

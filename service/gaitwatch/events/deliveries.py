@@ -20,15 +20,20 @@ LAST_DELIVERY_S = 2.0
 
 
 class Deliveries:
+    """Starts, wakes and stops the delivery workers."""
+
     def __init__(self, database: Database, feed: Feed, settings: Settings) -> None:
-        self.webhooks, self.outbox = WebhookStore(database), Outbox(database)
+        self.webhooks = WebhookStore(database)
+        self.outbox = Outbox(database)
         self.mqtt: MqttPublisher | None = None
-        self._feed, self._settings = feed, settings
+        self._feed = feed
+        self._settings = settings
         self._workers: dict[str, DeliveryWorker] = {}
         self._changing = threading.Lock()
 
     def start(self, is_leader: Callable[[], bool], statuses: Callable[[], list[CameraStatus]]) -> None:
-        settings, self._is_leader = self._settings, is_leader
+        settings = self._settings
+        self._is_leader = is_leader
         if settings.mqtt_url:
             topics = Topics(settings.mqtt_prefix, settings.mqtt_discovery_prefix)
             self.mqtt = MqttPublisher(settings.mqtt_url.get_secret_value(), topics, statuses)

@@ -14,7 +14,8 @@ from gaitwatch.storage.outbox import Outbox
 log = logging.getLogger(__name__)
 
 IDLE_S = 1.0
-FIRST_RETRY_S, LAST_RETRY_S = 0.25, 8.0
+FIRST_RETRY_S = 0.25
+LAST_RETRY_S = 8.0
 
 
 class UndeliveredError(Exception):
@@ -34,6 +35,8 @@ class BusyError(RefusedError):
 
 
 class Consumer(Protocol):
+    """A destination for events. `send` raises `UndeliveredError` to have one tried again."""
+
     def maintain(self) -> None:
         """Whatever must be kept up between events."""
 
@@ -46,12 +49,18 @@ class Consumer(Protocol):
 
 
 class DeliveryWorker(threading.Thread):
+    """Sends one destination's outbox entries, with retries, while this replica is the leader."""
+
     def __init__(
         self, destination: str, consumer: Consumer, outbox: Outbox, feed: Feed, is_leader: Callable[[], bool]
     ) -> None:
         super().__init__(name=f"delivery to {destination}", daemon=True)
-        self.wake_up, self._stopping = threading.Event(), threading.Event()
-        self._destination, self._consumer, self._outbox, self._feed = destination, consumer, outbox, feed
+        self.wake_up = threading.Event()
+        self._stopping = threading.Event()
+        self._destination = destination
+        self._consumer = consumer
+        self._outbox = outbox
+        self._feed = feed
         self._is_leader = is_leader
 
     def run(self) -> None:

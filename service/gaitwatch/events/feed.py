@@ -11,11 +11,13 @@ from gaitwatch.schema.walks import Identity
 from gaitwatch.storage.events import EventStore
 
 PAGE = 200
-MAX_UNSTORED = 100  # unstored messages kept for a slow listener; stored events are never lost
+MAX_UNSTORED = 100  # messages kept for a slow listener; stored events are never lost
 RECHECK_S = 5.0  # word of an event can be missed while the broker is away
 
 
 class Listener:
+    """One open event stream: its query, and the messages that it has not had yet."""
+
     def __init__(self, query: EventQuery) -> None:
         self.query = query
         self.unstored: deque[Message] = deque(maxlen=MAX_UNSTORED)
@@ -35,8 +37,11 @@ class Listener:
 
 
 class Feed:
+    """Names events' subjects, and fans messages out to listeners."""
+
     def __init__(self, store: EventStore, identities: Callable[[], Mapping[str, Identity]]) -> None:
-        self.store, self._identities = store, identities
+        self.store = store
+        self._identities = identities
         self._listeners: set[Listener] = set()
         self._lock = threading.Lock()
 
@@ -56,9 +61,8 @@ class Feed:
         with self._lock:
             self._listeners.add(listener)
         try:
-            while (
-                unsent := await asyncio.to_thread(lambda: self._unsent(listener) if is_admitted() else None)
-            ) is not None:
+            while await asyncio.to_thread(is_admitted):
+                unsent = await asyncio.to_thread(self._unsent, listener)
                 for message in unsent:
                     yield message
                 if not listener.behind and not listener.unstored:
@@ -72,8 +76,10 @@ class Feed:
                 self._listeners.discard(listener)
 
     def _unsent(self, listener: Listener) -> list[Message]:
-        query, stored = listener.query, []
-        was_behind, listener.behind = listener.behind, False
+        query = listener.query
+        stored = []
+        was_behind = listener.behind
+        listener.behind = False
         unstored = [listener.unstored.popleft() for _ in range(len(listener.unstored))]
         if was_behind and (stored := self.store.find(query)):
             query.after = stored[-1].id

@@ -10,6 +10,8 @@ from gaitwatch.recognition.decision import Verdict
 
 @dataclass(frozen=True)
 class Topics:
+    """The names of one site's MQTT topics."""
+
     prefix: str
     discovery_prefix: str
 
@@ -24,7 +26,8 @@ class Topics:
     def discovery(self, camera: str) -> dict[str, dict[str, Any]]:
         """Each of the camera's entities, by the topic that announces it."""
         device = "gaitwatch_" + hashlib.sha256(f"{self.prefix}/{camera}".encode()).hexdigest()[:12]
-        events, status = self.of_camera(camera, "event"), self.of_camera(camera, "status")
+        events = self.of_camera(camera, "event")
+        status = self.of_camera(camera, "status")
         # Home Assistant dates a state by its arrival, so only the attribute `time` tells a backlog from a live walk.
         entities: dict[tuple[str, str], dict[str, Any]] = {
             ("binary_sensor", "online"): {

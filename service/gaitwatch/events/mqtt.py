@@ -19,9 +19,13 @@ STATUS_FIELDS = {"id", "state", "error", "people", "walks", "last_walk_at", "war
 
 
 class MqttPublisher:
+    """The `Consumer` for MQTT."""
+
     def __init__(self, url: str, topics: Topics, statuses: Callable[[], list[CameraStatus]]) -> None:
         self.status_due_s = 0.0
-        self._url, self._topics, self._statuses = urlsplit(url), topics, statuses
+        self._url = urlsplit(url)
+        self._topics = topics
+        self._statuses = statuses
         self._connection: MqttConnection | None = None
         self._retained: dict[str, str] = {}  # as sent on this connection
         self._on_broker: set[str] = set()  # cameras with a retained status, also from earlier runs

@@ -29,12 +29,15 @@ def connect(url: SplitResult, topics: Topics) -> "MqttConnection":
 
 
 class MqttConnection:
+    """A paho client that waits for each acknowledgement."""
+
     def __init__(self, url: SplitResult, topics: Topics, version: MQTTProtocolVersion) -> None:
         self._answered = threading.Event()
         self._connack: ReasonCode | None = None
         self._puback: ReasonCode | None = None  # one message is in flight at a time
         name = f"gaitwatch {topics.prefix}"
-        self._client = client = Client(CallbackAPIVersion.VERSION2, name, protocol=version, reconnect_on_failure=False)
+        client = Client(CallbackAPIVersion.VERSION2, name, protocol=version, reconnect_on_failure=False)
+        self._client = client
         client.on_connect = self._note_connack
         client.on_disconnect = lambda *_: self._answered.set()
         client.on_publish = self._note_puback

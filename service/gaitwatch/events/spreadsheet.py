@@ -21,11 +21,14 @@ def csv_chunks(pages: Iterable[Sequence[EventRow]], identities: Callable[[], Map
 def _rows(page: Sequence[EventRow], people: Mapping[str, Identity]) -> Iterator[Sequence[object]]:
     for number, review, text in page:
         event = read_summary(text)
-        who = people.get(event.subject) if event.subject else (None, None)
-        if who:  # or they have just been deleted
-            is_erased = event.candidates and event.candidates[0].subject not in people
-            scores = (None if is_erased else event.score, event.threshold, event.far, event.reason, review)
-            yield number, event.time, _as_text(event.camera), event.decision, *map(_as_text, who), *scores
+        if event.subject and event.subject not in people:  # they have just been deleted
+            continue
+        subject, name = people[event.subject] if event.subject else (None, None)
+        is_first_candidate_erased = event.candidates and event.candidates[0].subject not in people
+        score = None if is_first_candidate_erased else event.score
+        who = (_as_text(subject), _as_text(name))
+        figures = (score, event.threshold, event.far)
+        yield number, event.time, _as_text(event.camera), event.decision, *who, *figures, event.reason, review
 
 
 def _lines(rows: Iterable[Sequence[object]]) -> str:

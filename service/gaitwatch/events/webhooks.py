@@ -18,8 +18,12 @@ MAX_RETRY_AFTER_S = 3600.0  # a wrong header must not silence a webhook for days
 
 
 class WebhookSender:
+    """The `Consumer` for one webhook."""
+
     def __init__(self, webhook: Webhook, store: WebhookStore) -> None:
-        self._webhook, self._store, self._error = webhook, store, webhook.error
+        self._webhook = webhook
+        self._store = store
+        self._error = webhook.error
         self._signer = standardwebhooks.Webhook(webhook.secret)
         self._http: httpx.Client | None = None
 
@@ -29,7 +33,8 @@ class WebhookSender:
     def send(self, event: Event) -> None:
         data = event.model_dump(mode="json")
         body = json.dumps({"type": f"walk.{event.decision}", "timestamp": data["time"], "data": data})
-        message_id, now = f"msg_{self._webhook.id}_{event.id}", datetime.now(UTC)  # the id stays the same on retries
+        message_id = f"msg_{self._webhook.id}_{event.id}"  # the same on retries
+        now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "webhook-id": message_id,

@@ -45,7 +45,8 @@ class DCV(Projection):
 
     def fit(self, X: Floats, y: Labels) -> Self:
         X, classes = self._training_set(X, y)
-        self.mean_, means = X.mean(axis=0), class_means(X, classes)
+        self.mean_ = X.mean(axis=0)
+        means = class_means(X, classes)
         variation = span(X - means[classes])[: X.shape[1] - 1]
         common = means - means @ variation.T @ variation
         self.components_ = span(common - common.mean(axis=0))

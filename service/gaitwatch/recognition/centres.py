@@ -12,7 +12,8 @@ from gaitwatch.embedding.population import KNOTS_DEG, knot_weights
 from gaitwatch.recognition.occasions import Occasion
 
 # A mean of few people is mostly those people, so it is drawn towards the next wider one, which counts as this many.
-POPULATION_WORTH_PEOPLE, SITE_WORTH_PEOPLE = 1.5, 2.0
+POPULATION_WORTH_PEOPLE = 1.5
+SITE_WORTH_PEOPLE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +45,16 @@ class ViewSums:
 
 
 class Centre(NamedTuple):
+    """The mean walker at one source and view."""
+
     point: Floats
     people: float  # of this source and view, behind it
 
 
 @dataclass(frozen=True, eq=False)
 class Centres:
+    """The sums behind the site's mean walker, and each source's."""
+
     site: ViewSums
     sources: dict[str | None, ViewSums]
 

@@ -21,6 +21,8 @@ def count_votes(margins: Floats, classes: int) -> Floats:
 
 
 class ScoringClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier that scores every class, so that candidates can be ranked."""
+
     classes_: Labels
 
     def fit(self, X: Floats, y: Labels) -> Self:
@@ -72,9 +74,12 @@ class OneVsOneSVM(ScoringClassifier):
 
 
 class NearestNeighbour(ScoringClassifier):
+    """A class's score is minus the distance to its nearest sample."""
+
     def _learn(self, X: Floats, classes: Labels) -> None:
         order = np.argsort(classes, kind="stable")
-        self.samples_, self.starts_ = X[order], np.searchsorted(classes[order], np.arange(len(self.classes_)))
+        self.samples_ = X[order]
+        self.starts_ = np.searchsorted(classes[order], np.arange(len(self.classes_)))
 
     def _score(self, X: Floats) -> Floats:
         return np.asarray(-np.minimum.reduceat(euclidean_distances(X, self.samples_), self.starts_, axis=1))

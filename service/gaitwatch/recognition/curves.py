@@ -17,7 +17,8 @@ from gaitwatch.recognition.space import Space
 FARS = (0.1, 0.03, 0.01, 0.003, 0.001, 0.0001, 0.00001)
 CONFUSABLE_CHANCE = 0.01
 MAX_PAIRS = 20
-SAMPLED_SUBJECTS, SAMPLED_WALKS = 200, 8
+SAMPLED_SUBJECTS = 200
+SAMPLED_WALKS = 8
 ROWS_AT_ONCE = 1000
 
 Task = Literal["verify", "identify"]
@@ -33,8 +34,9 @@ class OwnScores(NamedTuple):
 
 
 def own_scores(recogniser: Recogniser) -> list[OwnScores]:
-    """Each half of the subjects is scored in a space that only the other half has taught."""
-    people, scorer = list(subsample(recogniser.subjects, SAMPLED_SUBJECTS).values()), recogniser.scorer
+    """Each half of the subjects is scored in a space that only the other half has fitted."""
+    people = list(subsample(recogniser.subjects, SAMPLED_SUBJECTS).values())
+    scorer = recogniser.scorer
     found: list[OwnScores] = []
     for half, training_half in ((people[::2], people[1::2]), (people[1::2], people[::2])):
         if half:
@@ -69,21 +71,24 @@ def operating_points(recogniser: Recogniser, own: Sequence[OwnScores]) -> Iterat
 
 def confusable_pairs(recogniser: Recogniser) -> list[tuple[str, str, float]]:
     """Of the most alike subjects, those who would pass as each other in a verification at 1%."""
-    scorer, rows = recogniser.scorer, np.flatnonzero(recogniser.scorer.templates.enrolled)
+    scorer = recogniser.scorer
+    rows = np.flatnonzero(recogniser.scorer.templates.enrolled)
     vectors = np.concatenate(scorer.templates.blocks)[rows]
-    owners, codes = scorer.templates.owners[rows], scorer.templates.rows["owner"][rows]
+    owners = scorer.templates.owners[rows]
+    codes = scorer.templates.rows["owner"][rows]
     nearest: list[tuple[float, str, str]] = []
     for start in range(0, len(rows), ROWS_AT_ONCE):
         some = slice(start, start + ROWS_AT_ONCE)
         cosines = np.where(codes[some, None] == codes[start:], -1, vectors[some] @ vectors[start:].T)
         nearest += zip(cosines.max(axis=1), owners[some], owners[start:][cosines.argmax(axis=1)], strict=True)
-    likeliest = dict.fromkeys(tuple(sorted(pair)) for _, *pair in sorted(nearest, reverse=True) if pair[0] != pair[1])
+    ranked = [(one, other) for _, one, other in sorted(nearest, reverse=True) if one != other]
+    likeliest = dict.fromkeys((min(pair), max(pair)) for pair in ranked)
     pairs = []
     for first, second in list(likeliest)[: 3 * MAX_PAIRS]:
-        walks = (Sample(each.mean[None], each.view_deg) for each in recogniser.subjects[first])
-        sources = (each.source for each in recogniser.subjects[first])
+        theirs = recogniser.subjects[second]
         score = max(
-            scorer.likeness(*walk, recogniser.subjects[second]) or 0 for walk in zip(walks, sources, strict=True)
+            scorer.likeness(Sample(each.mean[None], each.view_deg), each.source, theirs) or 0
+            for each in recogniser.subjects[first]
         )
         if score >= scorer.tail.threshold(CONFUSABLE_CHANCE):
             pairs.append((first, second, round(score, DIGITS)))
@@ -92,8 +97,10 @@ def confusable_pairs(recogniser: Recogniser) -> list[tuple[str, str, float]]:
 
 def _left_out(scorer: Scorer, occasions: Sequence[Occasion]) -> Iterator[OwnScores]:
     places = [(occasion, index) for occasion in occasions for index in range(len(occasion.samples))]
-    for occasion, index in places[:: (len(places) - 1) // SAMPLED_WALKS + 1]:
-        sample, source = occasion.samples[index], occasion.source
+    step = (len(places) - 1) // SAMPLED_WALKS + 1
+    for occasion, index in places[::step]:
+        sample = occasion.samples[index]
+        source = occasion.source
         that_day = [each for each in occasions if each is not occasion and each.shares_day_with(occasion)]
         if len(occasion.samples) > 1:
             that_day.append(occasion.without(index))

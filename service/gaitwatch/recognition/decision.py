@@ -9,6 +9,8 @@ from gaitwatch.embedding.views import View
 
 
 class Verdict(StrEnum):
+    """What a decision comes to."""
+
     MATCH = "match"
     UNKNOWN = "unknown"
     INCONCLUSIVE = "inconclusive"
@@ -22,6 +24,8 @@ class Basis(StrEnum):
 
 
 class Doubt(StrEnum):
+    """Why a walk was not matched."""
+
     EMPTY_GALLERY = "nobody_enrolled"
     BELOW_THRESHOLD = "below_threshold"
     FAR_TOO_LOW = "far_not_supported"
@@ -46,6 +50,8 @@ ADVICE = {
 
 
 class RankedCandidate(NamedTuple):
+    """A subject, by key, with a walk's score against them."""
+
     subject: str
     score: float
     stranger_chance: float  # the lowest false-accept rate at which this score matches; 1 if none does
@@ -53,6 +59,8 @@ class RankedCandidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
+    """The outcome for one walk or several. It is a match if there is no doubt."""
+
     doubt: Doubt | None
     far: float
     lowest_far: float
@@ -90,6 +98,8 @@ class Decision:
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """One false-accept rate, its threshold, and the misses that it costs."""
+
     task: Literal["verify", "identify"]
     view: View
     far: float

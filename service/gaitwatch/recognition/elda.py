@@ -57,7 +57,8 @@ class ELDA(Projection):
         if not len(basis):  # all the samples are the same
             self.components_ = np.eye(1, X.shape[1])
             return self
-        samples, priors = (X - self.mean_) @ basis.T, np.bincount(classes) / len(classes)
+        samples = (X - self.mean_) @ basis.T
+        priors = np.bincount(classes) / len(classes)
 
         within = within_scatter(samples, classes) / priors[classes].sum()
         spread = np.trace(within) / X.shape[1]

@@ -23,6 +23,8 @@ DecisionRule = Callable[[Sequence[Scored]], Decision]
 
 @dataclass(frozen=True)
 class TrackedWalk:
+    """A signature, with the track and times that link it to earlier walks."""
+
     signature: Signature
     track: int
     start_s: float

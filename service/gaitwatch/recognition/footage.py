@@ -20,7 +20,8 @@ LEAST_USUAL_CENTRE_BIAS = -0.3  # among few people it is far lower, only because
 DISTORTION_SIMILARITY = 0.3  # at most
 SHARED_DISTORTION_FROM = 1.0  # a mean product; a person's own build gives up to about this much
 KNOWN_CAMERA_PEOPLE = 4.5  # five, at views that differ a little
-GROSS_DIRECTIONS, GROSS_FROM = 8, 27.0  # a mean square in the strongest directions: 1 to 8 is usual, 20 from above
+GROSS_DIRECTIONS = 8  # the strongest of the distortions
+GROSS_FROM = 27.0  # a mean square in those directions: 1 to 8 is usual, 20 from above
 
 
 def from_few_people(templates: Templates, relations: Labels, view_deg: float, centre: Centre, trust: float) -> Floats:

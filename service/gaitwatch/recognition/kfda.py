@@ -32,7 +32,8 @@ class KFDA(Projection):
         gram = self._kernel_rows(X)
         self.mean_ = gram.mean(axis=0)
 
-        means, priors = class_means(gram, classes), np.bincount(classes) / len(X)
+        means = class_means(gram, classes)
+        priors = np.bincount(classes) / len(X)
         residuals = gram - means[classes]
         within = residuals.T @ residuals / len(X)
         spread = np.trace(within) / len(X)

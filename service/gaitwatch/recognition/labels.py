@@ -12,13 +12,18 @@ from gaitwatch.recognition.recogniser import Recogniser
 from gaitwatch.recognition.scoring import Scored
 
 LIKELY_FAR = 0.01
-SURE_CHANCE, SURE_SCORE = 2e-4, 5.5  # the score is above what two people in the same coat reach
+SURE_CHANCE = 2e-4
+SURE_SCORE = 5.5  # the score is above what two people in the same coat reach
 MISFIT_CHANCE = 0.3  # a walk that is no more like its subject than this share of strangers are
 # Two tracks show two people if their cosine is below the first, plus 1 for each so many levels between their colours.
-OTHER_PERSON_COSINE, COLOUR_LEVELS, MAX_OTHER_PERSON_COSINE = 0.1, 150, 0.55
+OTHER_PERSON_COSINE = 0.1
+COLOUR_LEVELS = 150
+MAX_OTHER_PERSON_COSINE = 0.55
 
 
 class OtherMatch(NamedTuple):
+    """Someone else whom a walk matches."""
+
     key: str
     is_sure: bool
 
@@ -27,7 +32,8 @@ def other_matches(
     recogniser: Recogniser, key: str | None, walks: Sequence[Signature], source: str | None
 ) -> list[OtherMatch | None]:
     """For each of one person's walks: someone else whom it matches, and better than it does the person `key`."""
-    scored, templates = [recogniser.score(walk, source) for walk in walks], recogniser.scorer.templates
+    scored = [recogniser.score(walk, source) for walk in walks]
+    templates = recogniser.scorer.templates
     own = templates.of_person(key or "")
     far = max(LIKELY_FAR, recogniser.lowest_far)
     sure = max(SURE_SCORE, float(recogniser.scorer.tail.threshold(SURE_CHANCE / max(recogniser.people, 1))))

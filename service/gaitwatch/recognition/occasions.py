@@ -15,7 +15,8 @@ SAME_DAY_S = 12 * 3600
 SAME_VIEW_DEG = 35.0
 # Cosines with an occasion's mean. Only a clear misfit leaves a named source's day. Without a source, the
 # time of enrolment says little, so a walk must look like the same day.
-MISFIT_BELOW, SAME_DAY_FROM = 0.2, 0.42
+MISFIT_BELOW = 0.2
+SAME_DAY_FROM = 0.42
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,8 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Occasion:
+    """One person's walks from one source, day and view. Each occasion gives a template."""
+
     walks: Sequence[LabelledWalk]
     samples: Sequence[Sample]
 

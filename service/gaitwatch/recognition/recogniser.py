@@ -18,13 +18,17 @@ from gaitwatch.recognition.space import unit
 from gaitwatch.recognition.vote import ProjectionName, Vote
 
 # A live walk is scored after each cycle too. Those tries share what its final decision leaves of the FAR.
-FINAL_SHARE, PROVISIONAL_SHARE = 0.9, 0.1 / 15
-FINALISTS, CLOSE_SCORES = 6, 0.5  # those within this of the best score go to the vote
+FINAL_SHARE = 0.9
+PROVISIONAL_SHARE = 0.1 / 15
+FINALISTS = 6
+CLOSE_SCORES = 0.5  # those within this of the best score go to the vote
 DIGITS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
+    """A gallery's scorer and vote, and the thresholds that turn scores into decisions."""
+
     subjects: People
     others: People  # who are never named, and only inform the thresholds
     scorer: Scorer
@@ -63,7 +67,8 @@ class Recogniser:
         return replace(self, subjects=subjects, scorer=scorer, vote=self.vote and self.vote.changed(key, subjects))
 
     def without(self, key: str) -> Self:
-        subjects, others = dict(self.subjects), dict(self.others)
+        subjects = dict(self.subjects)
+        others = dict(self.others)
         subjects.pop(key, None)
         others.pop(key, None)
         return type(self)(subjects, others, self.scorer.without(key), self.vote and self.vote.changed(key, subjects))
@@ -123,4 +128,5 @@ class Recogniser:
         finalists = [key for key, score in ranked.items() if score >= best - CLOSE_SCORES][:FINALISTS]
         if self.vote and all(key in self.subjects for key in finalists):
             winner = self.vote.winner(unit(np.sum([walk.point for walk in walks], axis=0)), finalists)
-        return dict([(winner, ranked.pop(winner)), *ranked.items()][:top]), len(rows)
+        keys = [winner, *(key for key in ranked if key != winner)]
+        return {key: ranked[key] for key in keys[:top]}, len(rows)

@@ -19,12 +19,16 @@ from gaitwatch.recognition.templates import MAX_VIEW_GAP_DEG, Templates, centre_
 
 People = Mapping[str, Sequence[Occasion]]
 
-MAX_FITTED_PEOPLE, MAX_MEASURED_PEOPLE, MAX_MEASURED_WALKS = 1000, 200, 6  # enough, and they bound a fit's cost
+# These are enough, and they bound a fit's cost.
+MAX_FITTED_PEOPLE = 1000
+MAX_MEASURED_PEOPLE = 200
+MAX_MEASURED_WALKS = 6
 # Two walks' impostor scores correlate more than their cosine says: what they share is what makes people alike.
-CORRELATION_OVER_COSINE, LEAST_CORRELATION = 1.35, 0.3
+CORRELATION_OVER_COSINE = 1.35
+LEAST_CORRELATION = 0.3
 AVERAGING_POWER = 0.5  # the same for a walk's cycles
 SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
-OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep that candidate
+OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep its lead
 SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
 TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
 
@@ -59,6 +63,8 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
+    """The fitted centres, space, templates and impostor spreads that give a walk its scores."""
+
     statistics: Statistics
     tail: Tail
     centres: Centres
@@ -103,7 +109,8 @@ class Scorer:
         shift, trust = source_stats.shift(centre.point, view_deg) if source_stats else (0.0, 0.0)
         offsets = sample.cycles - centre.point - shift
         point, similarities = self._similarities(offsets, view_deg)
-        relations, comparable = Relation.of(source, self.templates.rows["source"]), self.templates.comparable(view_deg)
+        relations = Relation.of(source, self.templates.rows["source"])
+        comparable = self.templates.comparable(view_deg)
 
         defaults = default_spreads(self.statistics, view_deg)
         own = measure(
@@ -128,7 +135,10 @@ class Scorer:
         templates = Templates.of({"": occasions}, True, self.centres, self.space, self.statistics)
         alone = replace(self, templates=templates)
         scored = alone.score(sample, source)
-        return float(alone.best_of_each([scored], scored.comparable)[1][0]) if scored.comparable.any() else None
+        if not scored.comparable.any():
+            return None
+        _, (best,) = alone.best_of_each([scored], scored.comparable)
+        return float(best)
 
     def best_of_each(self, walks: Sequence[Scored], among: Flags) -> tuple[Floats, Floats]:
         """A row of each person, and their best template's score. Each template pays for its part of their FAR."""
@@ -165,7 +175,8 @@ class Scorer:
         for key, own in people.items():
             others = self.without(key)
             walks = [(occasion.source, sample) for occasion in own for sample in occasion.samples]
-            for source, sample in walks[:: len(walks) // (MAX_MEASURED_WALKS + 1) + 1]:
+            step = len(walks) // (MAX_MEASURED_WALKS + 1) + 1
+            for source, sample in walks[::step]:
                 measured = others.score(sample, source).impostor_sums
                 # One person's walks are much alike, so together they count little more than one.
                 measured /= min(len(walks), MAX_MEASURED_WALKS) ** 0.5

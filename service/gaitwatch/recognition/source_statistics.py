@@ -32,6 +32,8 @@ class SourceUpdate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SourceStatistics:
+    """Exponentially fading sums over the walks that have passed one source."""
+
     points: ViewSums = NO_POINTS  # each walk's point, then its squared length
     spreads: Spreads = NO_SPREADS
     walks: int = 0
@@ -42,14 +44,16 @@ class SourceStatistics:
         return cls(ViewSums(totals, weights), Spreads(ViewSums(squares, freedom)), int(walks))
 
     def to_bytes(self) -> bytes:
-        file, spreads = BytesIO(), self.spreads.sums
+        file = BytesIO()
+        spreads = self.spreads.sums
         np.savez(file, self.points.totals, self.points.weights, spreads.totals, spreads.weights, self.walks)
         return file.getvalue()
 
     @property
     def holds_many_people(self) -> bool:
         """Until then the sums may resemble one person, and must not be stored."""
-        totals, weights = self.points.totals, self.points.weights
+        totals = self.points.totals
+        weights = self.points.weights
         means = np.sum(totals[:, :-1] ** 2, axis=1) / np.maximum(weights, 1e-6)
         return self.walks >= MANY_WALKS and bool(means.sum() <= MANY_PEOPLE_LENGTH * totals[:, -1].sum())
 
@@ -69,7 +73,8 @@ class SourceStatistics:
         total, walks = self.points.at(view_deg)
         if walks < 1:
             return np.zeros_like(centre), 0.0
-        mean, square = total[:-1] / walks, total[-1] / walks
+        mean = total[:-1] / walks
+        square = total[-1] / walks
         shift = mean - centre
         length = float(shift @ shift / (square - 2 * mean @ centre + centre @ centre + 1e-6))
         trust = min(USUAL_SHIFT / max(length, 1e-6), walks / (walks + CENTRE_WORTH_WALKS))

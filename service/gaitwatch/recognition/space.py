@@ -19,8 +19,11 @@ from gaitwatch.recognition.projection import leading_directions
 
 # What the population's scatters count as, beside the site's. Occasions count least: they differ in so many ways that
 # a few of them teach little, and what they suppress is what names a person within one day.
-WITHIN_WORTH_WALKS, WITHIN_WORTH_OCCASIONS, BETWEEN_WORTH_PEOPLE = 330, 800, 2000
-MAX_OCCASIONS, MAX_WALKS = 8, 8  # of a person and of an occasion, the latest: nobody shapes the space alone
+WITHIN_WORTH_WALKS = 330
+WITHIN_WORTH_OCCASIONS = 800
+BETWEEN_WORTH_PEOPLE = 2000
+MAX_OCCASIONS = 8  # of a person, the latest: nobody shapes the space alone
+MAX_WALKS = 8  # of an occasion, the latest
 
 
 def unit(vectors: Floats) -> Floats:
@@ -34,11 +37,14 @@ def evened(between_variances: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Space:
+    """A linear projection of standardised features."""
+
     components: Floats  # (features, components). All are kept: real people differ where rendered ones do not
 
     @classmethod
     def fit(cls, people: Sequence[Sequence[Occasion]], centres: Centres, statistics: Statistics) -> Self:
-        trusted = [kept for own in people if (kept := [each for each in own if not each.doubtful][-MAX_OCCASIONS:])]
+        undoubted = ([each for each in own if not each.doubtful] for own in people)
+        trusted = [own[-MAX_OCCASIONS:] for own in undoubted if own]
         days = [np.array([each.mean - centres.at(each.source, each.view_deg).point for each in own]) for own in trusted]
         walks = [np.array([walk.mean for walk in each.samples[-MAX_WALKS:]]) for own in trusted for each in own]
         within = _within_scatter(days, walks, len(statistics.between))
@@ -61,7 +67,8 @@ class Space:
 
 
 def _within_scatter(days: Sequence[Floats], walks: Sequence[Floats], features: int) -> Floats:
-    scatter, weight = np.eye(features), 1.0
+    scatter = np.eye(features)
+    weight = 1.0
     for groups, population_worth in ((days, WITHIN_WORTH_OCCASIONS), (walks, WITHIN_WORTH_WALKS)):
         if groups:
             residuals = np.concatenate([group - group.mean(axis=0) for group in groups])
@@ -72,7 +79,8 @@ def _within_scatter(days: Sequence[Floats], walks: Sequence[Floats], features: i
 
 def _between_scatter(means: Floats, population: Floats) -> Floats:
     people = len(means)
-    if people < 2 or not (variance := means.var(axis=0).sum()) > 1e-6:
+    variance = means.var(axis=0).sum() if people >= 2 else 0.0
+    if not variance > 1e-6:  # also if it is NaN
         return np.diag(population.astype(float))
     site = weighted_between_scatter(means, np.full(people, 1 / people))
     site *= variance / np.trace(site)  # ELDA's weights fix the directions, not the size

@@ -58,7 +58,8 @@ class Templates:
         rows = np.zeros(len(owned), COLUMNS)
         for index, (key, occasion) in enumerate(owned):
             centre = centres.at(occasion.source, occasion.view_deg)
-            offsets[index], middles[index] = occasion.mean - centre.point, centre.point
+            offsets[index] = occasion.mean - centre.point
+            middles[index] = centre.point
             rows[index] = (code(key), code(occasion.source), enrolled, True, occasion.view_deg, centre.people, 0)
         owners = np.array([key for key, _ in owned], object)
         vectors = space.project(offsets)
@@ -102,7 +103,7 @@ class Templates:
 
 
 def centre_bias(points: Floats, centres: Floats) -> Floats:
-    """How far a point leans back from its centre to the population's mean, as footage from another camera does."""
+    """How far a point lies from its centre towards the population's mean, as footage from another camera does."""
     return np.asarray(-np.sum(points * centres, axis=-1))
 
 

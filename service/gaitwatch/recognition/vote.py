@@ -31,6 +31,8 @@ MARGIN_COST = 100  # the samples have unit length, and under the usual 1 the sub
 
 @dataclass(frozen=True, eq=False)
 class Vote:
+    """Linear SVMs for pairs of subjects, trained when first needed."""
+
     subjects: People
     centres: Centres
     space: Space
@@ -82,8 +84,9 @@ class Vote:
     def _train(self, rivals: Sequence[str]) -> Floats:
         samples, owners = self.training_set(rivals)
         svm = SVC(kernel="linear", C=MARGIN_COST).fit(self.kernel(samples), owners)
-        # With two classes, scikit-learn turns the sign round.
-        machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32) * (-1 if len(rivals) == 2 else 1)
+        machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32)
+        if len(rivals) == 2:  # scikit-learn then turns the sign round
+            machines = -machines
         if len(self.machines) > MAX_MACHINES:
             self.machines.clear()
         self.machines.update(zip(combinations(rivals, 2), machines, strict=True))

@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 
 
 class Outcome(NamedTuple):
+    """What a job returned or raised."""
+
     result: Any = None
     error: Exception | None = None
 
@@ -51,6 +53,8 @@ class JobProcess:
 
 
 class VideoJobPool:
+    """Runs each job in one of a fixed number of processes, with a timeout."""
+
     def __init__(self, count: int) -> None:
         self._count = count
         self._slots = asyncio.Semaphore(count)

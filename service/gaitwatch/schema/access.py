@@ -10,21 +10,29 @@ from gaitwatch.schema.fields import Form, Name
 
 
 class KeyRequest(Form):
+    """An API key to make."""
+
     name: Name
     role: Role
 
 
 class KeyReport(BaseModel):
+    """An API key, without its secret."""
+
     name: str
     role: Role
     created_at: datetime | None = Field(description="Null for the key in GAITWATCH_ADMIN_KEY.")
 
 
 class NewKey(KeyReport):
+    """An API key that has just been made."""
+
     key: str = Field(description="Shown only this once.")
 
 
 class AuditEntry(BaseModel):
+    """One action, and who took it."""
+
     id: int
     time: datetime
     actor: str = Field(description="The key's name.")

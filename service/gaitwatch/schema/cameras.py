@@ -22,6 +22,8 @@ State = Literal["connecting", "online", "offline", "paused"]
 
 
 class Address(Form):
+    """How to reach a camera."""
+
     url: str = Field(
         max_length=2000, description="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder."
     )
@@ -45,6 +47,8 @@ class Address(Form):
 
 
 class CameraConfig(Address):
+    """A camera's settings."""
+
     id: Name
     far: Far = DEFAULT_FAR
     paused: bool = False
@@ -71,6 +75,8 @@ class CameraChange(Form):
 
 
 class StreamFacts(BaseModel):
+    """What a camera was found to send."""
+
     codec: str
     width: int
     height: int
@@ -78,6 +84,8 @@ class StreamFacts(BaseModel):
 
 
 class CameraWarning(BaseModel):
+    """Something that makes a running camera less useful."""
+
     code: str
     advice: str
 
@@ -104,6 +112,8 @@ class CameraHealth(BaseModel):
 
 
 class CameraStatus(CameraHealth):
+    """A camera's health and settings."""
+
     id: str
     url: str = Field(description="Only the scheme and host, unless the key is an admin's.")
     username: str | None = Field(description="Null unless the key is an admin's.")
@@ -118,6 +128,8 @@ class CameraStatus(CameraHealth):
 
 
 class LiveFigure(BaseModel):
+    """One track in the live picture."""
+
     track: int
     box: tuple[int, int, int, int]
     outline: list[list[tuple[int, int]]]

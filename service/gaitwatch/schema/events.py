@@ -14,6 +14,8 @@ Review = Literal["confirmed", "rejected"]
 
 
 class Event(DecidedWalk):
+    """A camera's decision on one walk."""
+
     id: int | None = Field(None, description="Null on a provisional result, which is not stored.")
     camera: str
     time: datetime = Field(description="When the walk began, in UTC.")
@@ -22,6 +24,8 @@ class Event(DecidedWalk):
 
 
 class StateChange(BaseModel):
+    """A camera has come online, gone offline or been paused."""
+
     camera: str
     time: datetime
     state: State
@@ -43,10 +47,14 @@ class _Whose(BaseModel):
 
 
 class StreamQuery(_Whose):
+    """Which events to stream, and from where."""
+
     after: Serial | None = None
 
 
 class EventFilter(_Whose):
+    """Which events are wanted. Each given field must match."""
+
     decision: Verdict | None = None
     review: Review | Literal["pending"] | None = Field(None, description="`pending`: matches not yet reviewed.")
     since: datetime | None = Field(None, description="UTC, unless it states an offset.")
@@ -54,10 +62,14 @@ class EventFilter(_Whose):
 
 
 class EventQuery(EventFilter):
+    """A filter, with an order and a page."""
+
     order: Literal["oldest", "newest"] = "oldest"
     after: Serial | None = Field(None, description="Continue after this id, in the chosen order.")
     limit: int = Field(100, ge=1, le=1000)
 
 
 class ReviewForm(Form):
+    """An operator's verdict on a match."""
+
     review: Review

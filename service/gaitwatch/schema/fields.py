@@ -60,6 +60,8 @@ class Form(BaseModel):
 
 
 class Page(BaseModel, Generic[Item]):
+    """One page of a list."""
+
     items: list[Item]
     next: str | int | None = Field(None, description="Pass this as `after` for more; null on the last page.")
 

@@ -9,6 +9,8 @@ from gaitwatch.schema.fields import Form
 
 
 class SiteStatus(BaseModel):
+    """The state of the whole site."""
+
     version: str
     paused: bool
     verify_only: bool
@@ -20,10 +22,14 @@ class SiteStatus(BaseModel):
 
 
 class Switch(Form):
+    """Pauses or resumes all recognition."""
+
     paused: bool
 
 
 class LookAlikes(BaseModel):
+    """Two subjects who may pass as each other."""
+
     subjects: tuple[str, str]
     score: float
 
@@ -36,6 +42,8 @@ class MissRate(BaseModel):
 
 
 class SourceReport(BaseModel):
+    """What is enrolled from one source, and how often its walks are missed."""
+
     source: str | None = Field(description="Null for the walks that were enrolled without one.")
     people: int
     enrolled_walks: int
@@ -46,6 +54,8 @@ class SourceReport(BaseModel):
 
 
 class CalibrationReport(BaseModel):
+    """What each false-accept rate costs at this site, and what to record next."""
+
     subjects: int
     people: int
     lowest_far: float

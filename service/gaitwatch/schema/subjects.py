@@ -16,6 +16,8 @@ EnrolmentDoubt = Literal["matches_another_subject", "unlike_other_walks"]
 
 
 class SubjectReport(BaseModel):
+    """An enrolled person, and how well their walks cover them."""
+
     id: str
     name: str | None
     created_at: datetime
@@ -27,10 +29,14 @@ class SubjectReport(BaseModel):
 
 
 class SubjectChange(Form):
+    """A subject's new name."""
+
     name: Text | None
 
 
 class StoredWalk(BaseModel):
+    """One enrolled walk."""
+
     id: str
     created_at: datetime
     cycles: int
@@ -44,11 +50,15 @@ class StoredWalk(BaseModel):
 
 
 class EnrolledWalk(WalkReport):
+    """A walk that an enrolment found."""
+
     file: str
     duplicate: bool = Field(description="Stored before, and not counted again.")
 
 
 class EnrolmentWarning(BaseModel):
+    """A walk that was stored, but may be someone else's."""
+
     code: EnrolmentDoubt
     file: str
     start_s: float
@@ -57,23 +67,31 @@ class EnrolmentWarning(BaseModel):
 
 
 class Enrolment(SubjectReport):
+    """A subject after an enrolment, with what its clips held."""
+
     walks: list[EnrolledWalk]
     skipped: list[SkippedInFile]
     warnings: list[EnrolmentWarning]
 
 
 class CaptureRequest(Form):
+    """Asks a camera to collect walks for enrolment."""
+
     subject: NewSubjectId
     camera: Name
     walks: int = Field(GOOD_WALKS, ge=1, le=MAX_CAPTURED_WALKS, description="How many walks to collect.")
 
 
 class CapturedWalk(WalkReport):
+    """A walk that waits for confirmation."""
+
     number: int
     time: datetime
 
 
 class CaptureReport(BaseModel):
+    """A capture, with the walks that it has collected."""
+
     id: str
     subject: str
     camera: str
@@ -83,5 +101,7 @@ class CaptureReport(BaseModel):
 
 
 class Confirmation(Form):
+    """The captured walks to enrol."""
+
     walks: list[int] = Field(min_length=1, max_length=MAX_CAPTURED_WALKS, description="The subject's own, by number.")
     force: bool = Field(False, description="Store walks that would be refused as someone else's.")

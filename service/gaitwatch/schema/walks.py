@@ -18,6 +18,8 @@ STRANGER_CHANCE = "The lowest `far` at which this score matches, or 1 if none do
 
 
 class Identity(NamedTuple):
+    """How users know a subject."""
+
     id: str
     name: str | None
 
@@ -33,6 +35,8 @@ class TimedBox(BaseModel):
 
 
 class SkippedReport(BaseModel):
+    """A stretch that gave no walk, and why."""
+
     start_s: float
     end_s: float
     reason: Reason
@@ -46,6 +50,8 @@ class SkippedReport(BaseModel):
 
 
 class WalkReport(BaseModel):
+    """When and where a walk was seen, and how good it is."""
+
     track: int
     start_s: float
     end_s: float
@@ -76,12 +82,16 @@ class WalkReport(BaseModel):
 
 
 class Candidate(BaseModel):
+    """A subject whom a walk resembles."""
+
     subject: str
     score: float
     stranger_chance: float | None = Field(None, description=STRANGER_CHANCE)
 
 
 class DecisionReport(BaseModel):
+    """A decision, with the figures behind it."""
+
     decision: Verdict
     subject: str | None
     name: str | None = Field(None, description="The subject's name, if they have one.")
@@ -145,20 +155,28 @@ class DecisionReport(BaseModel):
 
 
 class DecidedWalk(DecisionReport, WalkReport):
+    """A walk and the decision on it."""
+
     @classmethod
     def decided(cls, walk: "Observation", decision: Decision, with_preview: bool = False, **more: object) -> Self:
         return cls.of(walk, with_preview, **cls.fields_of(decision), **more)
 
 
 class UploadedWalk(DecidedWalk):
+    """A decided walk from an uploaded file."""
+
     file: str
 
 
 class SkippedInFile(SkippedReport):
+    """A skipped stretch of an uploaded file."""
+
     file: str
 
 
 class Identification(BaseModel):
+    """The answer to identify."""
+
     walks: list[UploadedWalk]
     skipped: list[SkippedInFile]
     combined: DecisionReport | None = Field(
@@ -167,6 +185,8 @@ class Identification(BaseModel):
 
 
 class Verification(Identification):
+    """The answer to verify."""
+
     verified: bool
     stranger_chance: float | None = Field(description=STRANGER_CHANCE)
     score: float | None = Field(description="Of `combined`, or else the best walk; null if there is none.")

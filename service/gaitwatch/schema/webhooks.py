@@ -18,6 +18,8 @@ class WebhookRequest(Form):
 
 
 class WebhookReport(BaseModel):
+    """A webhook, and how its deliveries are going."""
+
     id: str
     origin: str = Field(description="The URL without its login, path and query, which often hold a secret.")
     cameras: list[str] | None
@@ -30,4 +32,6 @@ class WebhookReport(BaseModel):
 
 
 class NewWebhook(WebhookReport):
+    """A webhook that has just been added."""
+
     secret: str = Field(description="Verifies the signatures. Shown only this once.")

@@ -15,7 +15,8 @@ ENOUGH_WALKS = 20  # for a miss rate to mean something
 
 
 def calibration_report(model: GalleryModel, passing_walks: Mapping[str, int]) -> CalibrationReport:
-    recogniser, identities = model.recogniser, model.snapshot.identities
+    recogniser = model.recogniser
+    identities = model.snapshot.identities
     own = own_scores(recogniser)
     sources = list(_sources(recogniser, own, passing_walks))
     other_day = _misses(recogniser, (each.other_day for each in own))

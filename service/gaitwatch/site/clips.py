@@ -17,13 +17,16 @@ MAX_CHOICES = 24
 
 @dataclass(frozen=True)
 class Clip:
+    """An uploaded file's name, its walks, and what was skipped."""
+
     name: str
     observed: Observed
     sha256: str | None = None
 
     def own_walks(self, track: int | None, force: bool) -> list[Observation]:
         """Of the one person in it, or of this track. `force` takes walkers who come one by one for the same."""
-        walks, skipped = self.observed.walks, self.observed.skipped
+        walks = self.observed.walks
+        skipped = self.observed.skipped
         tracks = sorted({walk.track for walk in walks})
         if track is not None:
             if tracks and track not in tracks:

@@ -25,6 +25,8 @@ ClipWalk = tuple[Clip, Observation]
 
 @dataclass(frozen=True)
 class EnrolmentOptions:
+    """What an enrolment takes besides its clips."""
+
     calibration_only: bool = False
     source: str | None = None
     track: int | None = None  # the walker to take from a clip that shows several
@@ -62,7 +64,8 @@ def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, 
 
 def describe(subject: Subject, snapshot: GallerySnapshot) -> SubjectReport:
     walks = snapshot.people.get(subject.key, EnrolledSubject(subject)).walks.values()
-    views, doubtful = Counter(walk.signature.view for walk in walks), sum(walk.doubtful for walk in walks)
+    views = Counter(walk.signature.view for walk in walks)
+    doubtful = sum(walk.doubtful for walk in walks)
     return SubjectReport(
         id=subject.id,
         name=subject.name,

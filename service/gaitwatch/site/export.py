@@ -30,7 +30,8 @@ audit.jsonl            who enrolled, searched for, changed or exported the subje
 
 
 def stored_walk(record: WalkRecord) -> StoredWalk:
-    walk, signature = archive.unpack(record.outlines), record.signature
+    walk = archive.unpack(record.outlines)
+    signature = record.signature
     return StoredWalk(
         id=record.key,
         created_at=moment(record.created_at),

@@ -135,7 +135,8 @@ class Gallery:
 
     def _fitted(self, subjects: People, others: People) -> Recogniser:
         """In a fixed order, so that the model depends on who is enrolled and not on how they came to be."""
-        subjects, others = dict(sorted(subjects.items())), dict(sorted(others.items()))
+        subjects = dict(sorted(subjects.items()))
+        others = dict(sorted(others.items()))
         try:
             return Recogniser.fit(subjects, others, self._projection)
         except Exception:  # stored data must never stop the service

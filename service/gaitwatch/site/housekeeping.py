@@ -10,6 +10,8 @@ LAST_TURN_S = 5.0
 
 
 class Housekeeping:
+    """Runs periodic jobs, each on a thread of its own."""
+
     def __init__(self) -> None:
         self._closing = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -28,9 +30,11 @@ class Housekeeping:
         failing = False
         while not self._closing.is_set():
             try:
-                more, failing = job() is True, False
+                more = job() is True
+                failing = False
             except Exception as error:
                 if not failing:
                     log.warning("%s failed, and will be tried again", name, extra={"error": repr(error)})
-                more, failing = False, True
+                more = False
+                failing = True
             self._closing.wait(0.01 if more else period_s)

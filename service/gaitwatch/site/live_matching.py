@@ -22,6 +22,8 @@ LIVE_CLAIM_S = 2.0  # someone with a provisional match is taken to stay in view 
 
 
 class LiveMatcher:
+    """Turns cameras' observations into events."""
+
     def __init__(self, gallery: Gallery, sources: Sources, events: EventStore) -> None:
         self._gallery = gallery
         self._sources = sources
@@ -32,7 +34,8 @@ class LiveMatcher:
 
     def decide(self, camera: CameraConfig, observed: CameraObservation) -> Event | None:
         """A final walk is stored too. None if it was stored before."""
-        walk, decision = observed.walk, self._identify(camera, observed)
+        walk = observed.walk
+        decision = self._identify(camera, observed)
 
         def report(decision: Decision) -> Event:
             return Event.decided(walk, decision, camera=camera.id, time=moment(observed.began_at), final=walk.final)
@@ -81,6 +84,7 @@ def _span(event: Event) -> tuple[float, float]:
 
 def _outranks(held: Event, new: Event) -> bool:
     """A stored event cannot be taken back; a provisional one gives way to a better score."""
-    (held_from, held_until), (new_from, new_until) = _span(held), _span(new)
+    (held_from, held_until) = _span(held)
+    (new_from, new_until) = _span(new)
     at_once = held.track != new.track and held_from < new_until and new_from < held_until
     return held.subject == new.subject and at_once and (held.final or (held.score or 0) >= (new.score or 0))

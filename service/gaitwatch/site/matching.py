@@ -18,6 +18,8 @@ MAX_COMBINED_WALKS = 100
 
 @dataclass(frozen=True)
 class Matched:
+    """The decisions on one request's clips."""
+
     decisions: list[Decision]  # for each walk of each clip
     combined: Decision | None
 
@@ -29,6 +31,8 @@ class Matched:
 
 @dataclass(frozen=True)
 class ClipMatcher:
+    """Matches one request's clips against one recogniser."""
+
     recogniser: Recogniser
     sources: Sources
     source: str | None = None

@@ -54,7 +54,8 @@ class Site:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.version = settings, version("gaitwatch")
+        self.settings = settings
+        self.version = version("gaitwatch")
         self.upload_folder = settings.data_dir / "uploads"
         self._check_cluster: Callable[[], None] = lambda: None
         with ExitStack() as stack:
@@ -160,11 +161,12 @@ class Site:
         """True while there is more to do. The files come last, so that they are rewritten once."""
         if self._event_store.sweep():
             return True
-        self._database.scrub()
+        self._database.scrubber.scrub()
         return False
 
     def _schedule(self, jobs: Housekeeping) -> None:
-        event_s, audit_s = self.settings.event_days * DAY_S, self.settings.audit_days * DAY_S
+        event_s = self.settings.event_days * DAY_S
+        audit_s = self.settings.audit_days * DAY_S
         catch_up_s = FOLLOW_REPLICAS_EVERY_S if self.settings.nats_url else CATCH_UP_EVERY_S
         jobs.every(catch_up_s, "following the gallery", self._gallery.model)
         jobs.every(catch_up_s, "assigning cameras", self.cameras.reconcile)

@@ -18,6 +18,8 @@ REMEMBERED_DIGESTS = 200
 
 @dataclass
 class SourceState:
+    """One source's statistics, and how much of them has been saved."""
+
     source_stats: SourceStatistics
     saved_walks: int = 0
     learned_at: float = field(default_factory=time.time)

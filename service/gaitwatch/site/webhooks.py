@@ -38,7 +38,8 @@ class Webhooks:
 
 
 def _report(webhook: Webhook, identities: Mapping[str, Identity], pending: int) -> WebhookReport:
-    url, keys = urlsplit(webhook.url), webhook.filters["subjects"]
+    url = urlsplit(webhook.url)
+    keys = webhook.filters["subjects"]
     return WebhookReport(
         id=webhook.id,
         origin=f"{url.scheme}://{url.netloc.rpartition('@')[2]}",

@@ -23,6 +23,8 @@ def record(
 
 
 class AuditLog:
+    """Appends to, reads and expires the audit log."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -1,21 +1,19 @@
-"""All that differs between SQLite and PostgreSQL. Statements commit at once, unless a BEGIN is sent."""
+"""Connections to SQLite and to PostgreSQL. Statements commit at once, unless a BEGIN is sent."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import psycopg
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from gaitwatch.errors import ConflictError
-from gaitwatch.storage import tables
 from gaitwatch.storage.lease import LeaseKeeper, LockTakenError
 
 OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
-PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
-QUICK_SCRUB_BYTES = 32 * 2**20  # rewritten in a fraction of a second
+BUSY_TIMEOUT = "busy_timeout=30000"
+PRAGMAS = (BUSY_TIMEOUT, "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 WRITERS_LOCK = 0x6761_6974  # any number that other programs do not use
 # A replica that freezes in a transaction must not hold up the others. PgBouncer passes on no session settings.
 TIMEOUTS = "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '30s'"
@@ -31,11 +29,13 @@ DEFAULT_PARAMETERS = {
 
 
 class Sqlite:
-    begin_writing, begin_snapshot = "BEGIN IMMEDIATE", "BEGIN"
+    """The backend for one file, which one service uses at a time."""
+
+    begin_writing = "BEGIN IMMEDIATE"
+    begin_snapshot = "BEGIN"
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._raw: BinaryIO | None = None
         self._lock = FileLock(file.with_name("lock"), thread_local=False)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.exists():
@@ -63,47 +63,6 @@ class Sqlite:
         except OSError as error:
             raise unavailable(error) from None
 
-    @property
-    def scrubs_quickly(self) -> bool:
-        return self.file.stat().st_size < QUICK_SCRUB_BYTES
-
-    def purge_log(self, connection: sa.Connection) -> bool:
-        """Deleted rows linger in the write-ahead log until it is emptied. False if a reader still needs it."""
-        connection.exec_driver_sql("PRAGMA busy_timeout=1000")
-        try:
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
-        finally:
-            connection.exec_driver_sql(f"PRAGMA {PRAGMAS[0]}")
-
-    def needs_rewriting(self, ciphertexts: Sequence[bytes] | None) -> bool:
-        """Whether the file may still hold any of these deleted values; None stands for unknown ones."""
-        if ciphertexts is None or self.scrubs_quickly:
-            return True
-        from gaitwatch.storage.leftovers import holds_any
-
-        # It stays open, because closing any descriptor of the file would drop SQLite's own locks.
-        self._raw = self._raw or self.file.open("rb", buffering=0)
-        return holds_any(self._raw, ciphertexts)
-
-    def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
-        """Rewrites the whole file, or else only the small tables that hold ids and names."""
-        if rewrite:
-            connection.exec_driver_sql("VACUUM")
-            return self.purge_log(connection)
-        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-        try:
-            connection.exec_driver_sql(self.begin_writing)
-            for table in (tables.subjects, tables.captures, tables.enrolments):
-                rows = [row._asdict() for row in connection.execute(sa.select(table))]
-                connection.execute(table.delete())
-                if rows:
-                    connection.execute(table.insert(), rows)
-            connection.commit()
-        finally:
-            connection.rollback()
-            connection.exec_driver_sql("PRAGMA foreign_keys=ON")
-        return self.purge_log(connection)
-
     @staticmethod
     def last_event_id(connection: sa.Connection) -> int:
         """The highest ever given, whether or not its event is still there."""
@@ -116,15 +75,14 @@ class Sqlite:
 
     def close(self) -> None:
         self.engine.dispose()
-        if self._raw:
-            self._raw.close()
         self._lock.release()
 
 
 class Postgres:
+    """The backend for a server, which replicas may share."""
+
     begin_writing = f"BEGIN; {TIMEOUTS}; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
     begin_snapshot = f"BEGIN ISOLATION LEVEL REPEATABLE READ; {TIMEOUTS}"
-    scrubs_quickly = False
 
     def __init__(self, url: str) -> None:
         address = sa.make_url(url).set(drivername="postgresql+psycopg")
@@ -146,17 +104,6 @@ class Postgres:
 
     def check_durable(self) -> None:
         """The server answers for that."""
-
-    def purge_log(self, connection: sa.Connection) -> bool:
-        """The server recycles its log by itself."""
-        return True
-
-    def needs_rewriting(self, ciphertexts: Sequence[bytes] | None) -> bool:
-        return False
-
-    def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
-        connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks, enrolments")
-        return True
 
     @staticmethod
     def last_event_id(connection: sa.Connection) -> int:

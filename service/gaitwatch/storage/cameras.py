@@ -27,6 +27,8 @@ class CameraPlan:
 
 
 class CameraStore:
+    """Reads and writes cameras' settings, and caches the plan that they add up to."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._plan = CameraPlan(None, False, {}, {}, set())

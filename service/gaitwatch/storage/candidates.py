@@ -13,6 +13,8 @@ SWEPT_AT_ONCE = 500  # so that cameras never wait long to write
 
 
 class Batch(NamedTuple):
+    """What one step of a sweep did."""
+
     erased: list[bytes]  # the keys that were taken out
     is_last: bool
 

@@ -29,6 +29,8 @@ class CaptureEntry:
 
 @dataclass(frozen=True)
 class Capture:
+    """A request for a camera's next walks, with those that have come."""
+
     id: str
     subject_id: str
     camera: str
@@ -43,6 +45,8 @@ class Capture:
 
 
 class CaptureStore:
+    """Reads and writes captures and their waiting walks."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -100,7 +104,7 @@ class CaptureStore:
     def _end(self, which: sa.ColumnElement[bool]) -> None:
         with self._database.write() as connection:
             end_captures(connection, which)
-        self._database.purge_log()
+        self._database.scrubber.purge_log()
 
 
 def end_captures(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from gaitwatch.settings import Settings
 from gaitwatch.storage import facts, preconditions
 from gaitwatch.storage.backends import Backend, Postgres, Sqlite
 from gaitwatch.storage.keyring import Keyring
+from gaitwatch.storage.scrubbing import Scrubber
 from gaitwatch.storage.tables import erased, place
 
 FILE_NAME = "gaitwatch.db"
@@ -26,13 +27,15 @@ Use = Literal["alone", "replica", "beside", "moving"]
 
 
 class Database:
+    """One site's open database: its transactions, its key and its scrubber."""
+
     def __init__(
         self, settings: Settings, use: Use = "alone", may_be_new: bool = True, offered_key: Path | None = None
     ) -> None:
         self.keyring = Keyring(settings)
         self.backend = _backend(settings, may_be_new)
-        self._writer, self._scrubbing = threading.RLock(), threading.Lock()
-        self._deleted: list[bytes] | None = None  # since the last scrub; None if that is not known
+        self._writer = threading.RLock()
+        self.scrubber = Scrubber(self.backend, self._writer, self.write)
         try:
             if use != "beside" or not self._is_current():
                 self.backend.claim(shared=use == "replica")
@@ -79,43 +82,13 @@ class Database:
         """
         with self.write() as connection:
             yield connection
-            self.note_erased(connection, ciphertexts)
-        # The rows are gone, and `needs_scrub` keeps the rest on the list.
-        with suppress(sa.exc.OperationalError, OSError):
-            if self.backend.scrubs_quickly:
-                self.scrub()
-            else:
-                self.purge_log()
-
-    def note_erased(self, connection: sa.Connection, ciphertexts: list[bytes] | None) -> None:
-        """In a write transaction, for the next scrub. Random keys serve as well as ciphertexts."""
-        earlier = self._deleted if facts.read(connection, facts.UNSCRUBBED) else []
-        self._deleted = None if earlier is None or ciphertexts is None else earlier + ciphertexts
-        facts.renew(connection, facts.UNSCRUBBED)
+            self.scrubber.note_erased(connection, ciphertexts)
+        self.scrubber.scrub_if_quick()
 
     @property
     def needs_scrub(self) -> bool:
         with self.snapshot() as connection:
             return any(facts.read(connection, name) for name in (facts.SWEPT_UP_TO, facts.UNSCRUBBED))
-
-    def scrub(self) -> None:
-        with self._scrubbing:
-            with self._writer:
-                before, deleted = self.fact(facts.UNSCRUBBED), self._deleted
-                if before is None or not self.purge_log():
-                    return
-            rewrite = self.backend.needs_rewriting(deleted)  # writers go on meanwhile
-            with self._writer, self.read() as connection:
-                if not self.backend.scrub(connection, rewrite):
-                    return
-            with self.write() as connection:
-                if facts.read(connection, facts.UNSCRUBBED) == before:
-                    facts.write(connection, facts.UNSCRUBBED, None)
-                    self._deleted = None
-
-    def purge_log(self) -> bool:
-        with self._writer, self.read() as connection:
-            return self.backend.purge_log(connection)
 
     def fact(self, name: str) -> bytes | None:
         with self.read() as connection:
@@ -133,6 +106,7 @@ class Database:
 
     def close(self) -> None:
         self.backend.close()
+        self.scrubber.close()
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:

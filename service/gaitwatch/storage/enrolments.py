@@ -16,11 +16,14 @@ ABANDONED_AFTER_S = 86400  # as by a crash
 
 
 class EnrolmentStore:
+    """A row for each enrolment that is being uploaded or analysed."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def begin(self, subject_id: str, calibration_only: bool) -> str:
-        key, now = uuid.uuid4().hex, time.time()
+        key = uuid.uuid4().hex
+        now = time.time()
         row = {"key": key, "person": _digest(subject_id, calibration_only), "began_at": now}
         with self._database.write() as connection:
             connection.execute(enrolments.delete().where(enrolments.c.began_at < now - ABANDONED_AFTER_S))

@@ -21,9 +21,12 @@ _EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
 
 
 class EventStore:
+    """Reads and writes events and their previews."""
+
     def __init__(self, database: Database, standing_destinations: Sequence[str] = ()) -> None:
         """Each event is queued for the webhooks that want it, and for `standing_destinations`."""
-        self._database, self._standing = database, standing_destinations
+        self._database = database
+        self._standing = standing_destinations
 
     def add(self, walk_id: str, event: Event, preview: bytes, settle: Callable[[list[Event]], Event]) -> Event | None:
         """Stores a walk once, and not at all if its subject has just been deleted.
@@ -101,7 +104,7 @@ class EventStore:
                 connection.execute(previews.delete().filter_by(event_id=event_id))
             audit.record(connection, actor, "event.review", event.subject, event=event_id, review=review)
         if review == "rejected":
-            self._database.purge_log()
+            self._database.scrubber.purge_log()
         return event.model_copy(update={"review": review})
 
     def last_id(self) -> int:
@@ -114,7 +117,7 @@ class EventStore:
         with self._database.write() as connection:
             removed = connection.execute(events.delete().where(events.c.id.in_(expired))).rowcount
         if removed:
-            self._database.purge_log()
+            self._database.scrubber.purge_log()
         return removed > 0
 
     def sweep(self) -> bool:
@@ -124,7 +127,7 @@ class EventStore:
         with self._database.write() as connection:
             batch = candidates.sweep_batch(connection)
             if batch.erased:
-                self._database.note_erased(connection, batch.erased)
+                self._database.scrubber.note_erased(connection, batch.erased)
         return not batch.is_last
 
 

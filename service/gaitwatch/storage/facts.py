@@ -9,7 +9,8 @@ from gaitwatch.storage.tables import facts
 KEY_CHECK = "key check"
 PROBE = "probe"  # renewed by each health check
 SITE_ID = "site id"  # by which a cluster knows its own data, wherever that is moved or restored
-MOVED_OUT, MOVED_IN = "moved out", "moved in"  # the same random value, in the two databases of a move
+MOVED_OUT = "moved out"
+MOVED_IN = "moved in"  # the same random value as MOVED_OUT, in the other database of a move
 PAUSED = "paused"
 CAMERAS_REVISION = "fleet revision"  # renewed whenever what the cameras should do changes
 SOURCES_REVISION = "sources revision"  # the audit log's entry for the latest erasure of a source

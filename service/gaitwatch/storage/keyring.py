@@ -20,6 +20,8 @@ KEY_FORM = "A key is 64 hexadecimal digits, as from `openssl rand -hex 32`."
 
 
 class Keyring:
+    """Finds, makes and replaces the encryption key."""
+
     def __init__(self, settings: Settings) -> None:
         self.text = settings.encryption_key and settings.encryption_key.get_secret_value()
         self.file = settings.encryption_key_file or settings.data_dir / "encryption.key"

@@ -29,6 +29,8 @@ def new_key() -> str:
 
 
 class KeyStore:
+    """Makes, looks up and revokes API keys."""
+
     def __init__(self, database: Database, configured: SecretStr | None = None) -> None:
         self._database = database
         self._configured = _hash(configured.get_secret_value().encode()) if configured else None
@@ -97,7 +99,8 @@ def _replace_first(connection: sa.Connection) -> NewKey:
 
 
 def _create(connection: sa.Connection, name: str, role: Role, actor: str) -> NewKey:
-    key, now = new_key(), time.time()
+    key = new_key()
+    now = time.time()
     connection.execute(api_keys.insert().values(hash=_hash(key.encode()), name=name, role=role.value, created_at=now))
     audit.record(connection, actor, "key.create", key=name, role=role)
     return NewKey(name=name, role=role, created_at=moment(now), key=key)

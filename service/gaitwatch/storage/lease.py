@@ -29,6 +29,8 @@ class LockTakenError(psycopg.OperationalError):
 
 @dataclass
 class Lease:
+    """How long connections may still be used."""
+
     until_s: float = 0.0  # on the monotonic clock
 
     @property
@@ -59,6 +61,8 @@ class LeasedConnection(psycopg.Connection[Any]):
 
 
 class LeaseKeeper:
+    """Holds the lock, renews the lease, and opens connections under it."""
+
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         self._parameters = parameters
         self._lease = Lease()

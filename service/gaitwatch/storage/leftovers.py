@@ -2,6 +2,8 @@
 
 secure_delete zeroes freed cells and pages. But when SQLite rebuilds a b-tree page, it leaves old copies of
 cells in the gap between the page's cell pointers and its content. About one row in thousands survives so.
+
+A key for each subject would not replace this search: that key is a deleted row too, and so are their id and scores.
 """
 
 import struct

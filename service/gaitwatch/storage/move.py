@@ -19,7 +19,7 @@ def move_data(source: Database, target: Database) -> None:
     with source.erase() as connection:
         for table in reversed(DATA_TABLES):
             connection.execute(table.delete())
-    source.scrub()
+    source.scrubber.scrub()
 
 
 def _copy(source: Database, target: Database) -> None:

@@ -15,6 +15,8 @@ MAX_POSTPONEMENT_S = 60
 
 
 class Entry(NamedTuple):
+    """An event that waits for one destination."""
+
     event_id: int
     refusals: int
 
@@ -34,6 +36,8 @@ def post(connection: sa.Connection, event: Event, standing: Sequence[str]) -> No
 
 
 class Outbox:
+    """The queue of undelivered events, by destination."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

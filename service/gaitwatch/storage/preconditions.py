@@ -10,6 +10,8 @@ import sqlalchemy as sa
 
 @dataclass
 class Precondition:
+    """A check that runs until its request's first commit."""
+
     check: Callable[[sa.Connection], None]  # raises if it no longer holds
     is_settled: bool = False
 

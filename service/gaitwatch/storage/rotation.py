@@ -30,5 +30,5 @@ def rotate_key(database: Database, new_text: str | None) -> Path | None:
         audit.record(connection, audit.LOCAL_ACTOR, "encryption_key.rotate")
     database.codec = new
     retired = None if new_text else keyring.adopt_next()
-    database.scrub()
+    database.scrubber.scrub()
     return retired

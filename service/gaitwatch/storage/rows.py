@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.tables import metadata, place
 
-SEALED_PAGE, PLAIN_PAGE = 200, 5000
+SEALED_PAGE = 200
+PLAIN_PAGE = 5000
 
 Row = dict[str, Any]
 
@@ -18,8 +19,10 @@ def sealed_columns(table: sa.Table) -> list[sa.Column[Any]]:
 
 
 def pages(connection: sa.Connection, table: sa.Table) -> Iterator[list[Row]]:
-    key, names = list(table.primary_key), table.columns.keys()
-    query = first = sa.select(table).order_by(*key).limit(SEALED_PAGE if sealed_columns(table) else PLAIN_PAGE)
+    key = list(table.primary_key)
+    names = table.columns.keys()
+    first = sa.select(table).order_by(*key).limit(SEALED_PAGE if sealed_columns(table) else PLAIN_PAGE)
+    query = first
     while page := [dict(zip(names, row, strict=True)) for row in connection.execute(query)]:
         query = first.where(sa.tuple_(*key) > tuple(page[-1][column.name] for column in key))
         yield page

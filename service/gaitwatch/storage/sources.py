@@ -16,6 +16,8 @@ ERASE = "source.erase"
 
 
 class SourceStore:
+    """Reads and writes each source's statistics."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -31,7 +33,8 @@ class SourceStore:
         """The revision, and the sums that the present population model made."""
         current = sa.select(sources.c.name, sources.c.sums).filter_by(model=population_model().version)
         with self._database.snapshot() as connection:
-            revision, rows = _revision(connection), connection.execute(current).all()
+            revision = _revision(connection)
+            rows = connection.execute(current).all()
         opened = ((name, self._database.unseal(sources.c.sums, name, sealed)) for name, sealed in rows)
         return revision, {name: SourceStatistics.from_bytes(sums) for name, sums in opened}
 

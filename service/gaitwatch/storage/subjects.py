@@ -26,6 +26,8 @@ _SEALED_WALKS = sa.select(walks.c.signature, walks.c.outlines)
 
 @dataclass(frozen=True)
 class Subject:
+    """A row of `subjects`. `id` is the user's; `key` is opaque, and is what all else refers to."""
+
     key: str
     id: str
     calibration_only: bool
@@ -35,12 +37,16 @@ class Subject:
 
 @dataclass(frozen=True)
 class EnrolledSubject:
+    """A subject with their walks' signatures."""
+
     subject: Subject
     walks: dict[str, LabelledWalk] = field(default_factory=dict)  # by key, oldest first
 
 
 @dataclass(frozen=True)
 class WalkRecord:
+    """One enrolled walk, decrypted."""
+
     key: str
     created_at: float
     source_sha256: str | None
@@ -52,6 +58,8 @@ class WalkRecord:
 
 @dataclass(frozen=True)
 class NewWalk:
+    """An observation to enrol, with where it came from."""
+
     observation: Observation
     source_sha256: str | None = None
     source: str | None = None
@@ -59,6 +67,8 @@ class NewWalk:
 
 
 class SubjectStore:
+    """Reads and writes subjects and their walks. Each change raises the gallery's revision."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -149,9 +159,11 @@ class SubjectStore:
     def changed_since(self, revision: int | None) -> tuple[int, dict[str, EnrolledSubject | None]]:
         """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
         keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
-        who, theirs = sa.select(subjects), sa.select(*(column for column in walks.c if column is not walks.c.outlines))
+        who = sa.select(subjects)
+        theirs = sa.select(*(column for column in walks.c if column is not walks.c.outlines))
         if revision is not None:
-            who, theirs = who.where(subjects.c.key.in_(keys)), theirs.where(walks.c.subject_key.in_(keys))
+            who = who.where(subjects.c.key.in_(keys))
+            theirs = theirs.where(walks.c.subject_key.in_(keys))
         with self._database.snapshot() as connection:
             people = {row.key: EnrolledSubject(Subject(*row)) for row in connection.execute(who)}
             for row in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):

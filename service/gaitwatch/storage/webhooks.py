@@ -25,6 +25,8 @@ Filters = Mapping[str, Sequence[str] | None]  # cameras, subjects by key, and de
 
 @dataclass(frozen=True)
 class Webhook:
+    """One webhook, decrypted."""
+
     id: str
     created_at: float
     filters: Filters
@@ -38,6 +40,8 @@ class Webhook:
 
 
 class WebhookStore:
+    """Reads and writes webhooks."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 

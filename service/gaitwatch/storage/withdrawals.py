@@ -15,6 +15,8 @@ from gaitwatch.storage.tables import audit, cameras, events, place, previews
 
 @dataclass(frozen=True)
 class Withheld:
+    """What a restore left out or paused."""
+
     subjects: int
     removed_cameras: list[str]
     paused_cameras: list[str]

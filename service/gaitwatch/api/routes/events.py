@@ -47,7 +47,8 @@ async def stream_events(
 
     Starts after `Last-Event-ID` or `after`, or else from now. The header X-After-Event says where that is.
     """
-    given, key = query.after if last_event_id is None else last_event_id, presented_key(request.headers)
+    given = query.after if last_event_id is None else last_event_id
+    key = presented_key(request.headers)
     start = await asyncio.to_thread(site.events.last_id) if given is None else given
     wanted = EventFilter(camera=query.camera, subject=query.subject)
     messages = site.feed.follow(wanted, start, lambda: bool(site.keys.holder(key)))

@@ -30,6 +30,8 @@ CAMERA_METRICS = (
 
 
 class SiteCollector(Collector):
+    """The site's gauges and its cameras' counters, read at each scrape."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
 
