@@ -5,30 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from statistics import fmean
 
-from gaitwatch.evaluation import experiment
-from gaitwatch.evaluation.methods import METHODS, Method
-from gaitwatch.evaluation.recordings import ReadOptions
-from gaitwatch.evaluation.summary import Summary, summarise
-from gaitwatch.inputs import RecordingKind, Segmenter
+from gaitwatch.evaluation.methods import METHODS
+from gaitwatch.evaluation.summary import Summary
+from gaitwatch.inputs import Segmenter
+from harness.accuracy import Results, measure
 from harness.protocols import PROTOCOLS
-
-Results = dict[str, dict[str, dict[str, Summary]]]  # by protocol, method and condition
-
-
-def measure(
-    protocols: Iterable[str], methods: Mapping[str, Method], segmenter: Segmenter = Segmenter.DEFAULT
-) -> Results:
-    splits = {name: PROTOCOLS[name].splits() for name in protocols}
-    results: Results = {}
-    for recording_kind in RecordingKind:
-        own = {name: each for name, each in splits.items() if PROTOCOLS[name].recording_kind is recording_kind}
-        usable = {name: each for name, each in methods.items() if each.applies_to(recording_kind)}
-        everything = [split for each in own.values() for split in each]
-        described = experiment.describe_all(everything, ReadOptions(recording_kind, segmenter), usable.values())
-        for name, each in own.items():
-            summaries = {m: summarise(t) for m, t in experiment.run(usable, each, described, open_set=False).items()}
-            results[name] = {m: s.conditions or {next(iter(each[0].probes)): s} for m, s in summaries.items()}
-    return results
 
 
 def print_markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

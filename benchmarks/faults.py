@@ -21,9 +21,9 @@ from typing import Any
 
 import httpx
 
-from benchmarks.crashes import MASKS, mask_zip
 from benchmarks.injection import NO_ANSWER, Fault, Target, replica_faults, single_service_faults
 from gaitwatch.synthetic.film import Walker
+from harness.mask_clips import MASKS, mask_zip
 from harness.service import KEY, wait_for
 
 CLIENTS = 2  # for each service

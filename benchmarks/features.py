@@ -18,6 +18,7 @@ from playwright.sync_api import expect
 import gaitwatch
 from benchmarks import galleries
 from benchmarks.accuracy import print_markdown
+from benchmarks.figures import timed
 from benchmarks.speed_uploads import decode_only
 from gaitwatch.inputs import Input
 from gaitwatch.pipeline.observation import observe_recording
@@ -55,13 +56,11 @@ class Timing(NamedTuple):
 
 
 def seconds(job: Callable[..., object], *arguments: object, rounds: int = 1) -> float:
-    def once() -> float:
-        began_s = time.perf_counter()
+    def checked() -> None:
         result = job(*arguments)
         assert getattr(result, "returncode", 0) in (0, 3, 4) and getattr(result, "is_success", True), result
-        return time.perf_counter() - began_s
 
-    return median(once() for _ in range(rounds))
+    return median(timed(checked, time.perf_counter) for _ in range(rounds))
 
 
 def encoded(name: str, *options: object, source: Path = RECORDING, before: tuple[object, ...] = ()) -> Path:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from benchmarks.accuracy import print_markdown
+from benchmarks.figures import timed
 from benchmarks.galleries import enrol_all, first_people, people
 from gaitwatch.embedding.population import population_model
 from gaitwatch.embedding.signature import Signature
@@ -34,9 +36,7 @@ REQUESTS = 9
 
 
 def seconds(job: Callable[..., object], *arguments: object) -> float:
-    began = time.perf_counter()
-    job(*arguments)
-    return time.perf_counter() - began
+    return timed(partial(job, *arguments), time.perf_counter)
 
 
 def compare_with_full_vote() -> None:

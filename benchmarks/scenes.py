@@ -1,92 +1,9 @@
 """Masks and tracks on public scenes, through `gaitwatch inspect`: python -m benchmarks.scenes"""
 
-import json
-import subprocess
-import sys
-from collections import Counter, defaultdict
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from collections import Counter
 
-import cv2
-import numpy as np
-
-from gaitwatch.pipeline.recording import find_walks
-from gaitwatch.vision.box import Box
-from harness.datasets import DATA, unpacked
-
-FIRST_SCORED = {"caviar1": 0, "hall-and-monitor": 0, "pedestrians": 299}  # frames from 0
-UNSCORED_LABELS = (85, 170)
-PETS, PETS_FPS = DATA / "scenes" / "pets2009-s2l1.mp4", 7
-OWNER_IOU = 0.3  # the annotated boxes are wider than a body; a box belongs to the person it overlaps most
-PURE_SHARE = 0.9
-
-
-class Purity(NamedTuple):
-    walks: int
-    pure: int
-    people: int
-
-
-def inspect(clip: Path, *options: object) -> Any:
-    command = [sys.executable, "-m", "gaitwatch", "inspect", str(clip), "--json", *map(str, options)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
-def mask_f1(scene: str) -> float:
-    """Over all scored pixels of all scored frames."""
-    truths = sorted(unpacked(f"scenes/{scene}.masks").iterdir())
-    counts = np.zeros(4)
-    with TemporaryDirectory() as folder:
-        inspect(DATA / "scenes" / f"{scene}.mp4", "--masks", folder)
-        for truth_file, mask_file in list(zip(truths, sorted(Path(folder).iterdir()), strict=True))[
-            FIRST_SCORED[scene] :
-        ]:
-            truth, mask = (cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for file in (truth_file, mask_file))
-            counts += np.bincount((2 * (truth == 255) + (mask > 0))[~np.isin(truth, UNSCORED_LABELS)], minlength=4)
-    _, false_alarms, misses, hits = counts
-    return float(2 * hits / (2 * hits + false_alarms + misses))
-
-
-def pets_truth(with_ignored: bool) -> dict[int, dict[int, Box]]:
-    """Boxes by frame (from 0) and person."""
-    truth: dict[int, dict[int, Box]] = defaultdict(dict)
-    for frame, person, *box, counted in np.loadtxt(PETS.with_suffix(".tracks.txt"), delimiter=",")[:, :7]:
-        if counted or with_ignored:
-            truth[int(frame) - 1][int(person)] = Box(*box)
-    return truth
-
-
-def pets_purity() -> Purity:
-    truth, walks, owners = pets_truth(with_ignored=True), inspect(PETS)["walks"], []
-    for walk in walks:
-        votes: Counter[int] = Counter()
-        for seen in walk["boxes"]:
-            box = Box(seen["x"], seen["y"], seen["w"], seen["h"])
-            iou, person = max((box.iou(true), person) for person, true in truth[round(seen["t"] * PETS_FPS)].items())
-            votes[person] += iou >= OWNER_IOU
-        person, frames = votes.most_common(1)[0]
-        if frames >= PURE_SHARE * len(walk["boxes"]):
-            owners.append(person)
-    return Purity(len(walks), len(owners), len(set(owners)))
-
-
-def pets_tracking() -> dict[str, float]:
-    """MOTA and IDF1 of every track, walking or not, at the usual IoU of 0.5."""
-    import motmetrics
-
-    truth, tally = pets_truth(with_ignored=False), motmetrics.MOTAccumulator(auto_id=True)
-
-    def compare(frame: Any, outlines: Any) -> None:
-        true, seen = (
-            truth[round(frame.time_s * PETS_FPS)],
-            {track: each.box for track, each in outlines.items() if each},
-        )
-        distances = np.array([[1 - one.iou(other) for other in seen.values()] for one in true.values()])
-        tally.update(list(true), list(seen), np.where(distances <= 0.5, distances, np.nan))
-
-    find_walks(PETS, observe=compare)
-    return dict(motmetrics.metrics.create().compute(tally, metrics=["mota", "idf1"], return_dataframe=False))
+from harness.datasets import DATA
+from harness.scenes import FIRST_SCORED, inspect, mask_f1, pets_purity, pets_tracking
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +18,7 @@ from harness.service import Service, variables, wait_for
 class WorkerProcess:
     def __init__(self, log_file: Path, command: list[str], **settings: object) -> None:
         self.log_file = log_file
+        self.labels = settings.get("labels")
         with log_file.open("w") as log:
             arguments = [sys.executable, "-m", *command]
             self.process = psutil.Popen(arguments, env=variables(settings), stdout=log, stderr=subprocess.STDOUT)
@@ -41,6 +43,8 @@ class Cluster:
         self.replicas: list[Service] = []
         self.workers: list[WorkerProcess] = []
         self._parts = ExitStack()
+        self._replica_numbers = count()
+        self._worker_numbers = count()
 
     def __enter__(self) -> Self:
         self.media.mkdir(parents=True)
@@ -52,13 +56,21 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self._parts.close()
 
+    def forget_ended(self) -> None:
+        self.replicas = [each for each in self.replicas if each.process.poll() is None]
+        self.workers = [each for each in self.workers if each.process.is_running()]
+
     def add_replica(self, **settings: object) -> Service:
-        replica = Service(self.folder / f"replica-{len(self.replicas)}", **self.shared, **self.storage, **settings)
+        replica = Service(
+            self.folder / f"replica-{next(self._replica_numbers)}", **self.shared, **self.storage, **settings
+        )
         self.replicas.append(self._parts.enter_context(replica))
         return replica
 
     def add_worker(self, command: tuple[str, ...] = ("gaitwatch", "worker"), **settings: object) -> WorkerProcess:
-        worker = WorkerProcess(self.folder / f"worker-{len(self.workers)}.log", [*command], **self.shared, **settings)
+        worker = WorkerProcess(
+            self.folder / f"worker-{next(self._worker_numbers)}.log", [*command], **self.shared, **settings
+        )
         self._parts.callback(worker.close)
         self.workers.append(worker)
         return worker

@@ -1,23 +1,15 @@
-import asyncio
-import os
 import select
-import signal
 import socket
 import subprocess
 import tempfile
-import time
 import zipfile
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
-from benchmarks import crashes, fuzz
-from gaitwatch.errors import InputError
-from gaitwatch.runtime.job_pool import VideoJobPool
+from harness import crashes, fuzz
 from harness.answers import assert_problem
 from harness.datasets import ffmpeg
 from harness.service import Service
@@ -77,23 +69,6 @@ def test_an_upload_opens_no_connection_and_no_other_file(service, clip, text):
             answer = service.http.post("/identify", files={"file": ("list.m3u8", text.format(url=url).encode())})
             assert_problem(answer, 422, "not_a_video")
         assert select.select([listener], [], [], 0)[0] == []
-
-
-def test_a_job_that_hangs_costs_only_itself():
-    with closing(VideoJobPool(1)) as video_jobs:
-        assert asyncio.run(video_jobs.run(abs, -1, timeout_s=60)) == 1
-        with pytest.raises(InputError, match=r"over the limit of 0\.2 s"):
-            asyncio.run(video_jobs.run(time.sleep, 60, timeout_s=0.2))
-        assert asyncio.run(video_jobs.run(abs, -2, timeout_s=60)) == 2
-
-
-def test_a_clip_is_blamed_for_a_crash_but_not_for_a_kill():
-    with closing(VideoJobPool(1)) as video_jobs:
-        with pytest.raises(InputError, match="crashed the decoder"):
-            asyncio.run(video_jobs.run(os._exit, 1, timeout_s=60))
-        with pytest.raises(BrokenProcessPool):
-            asyncio.run(video_jobs.run(signal.raise_signal, signal.SIGKILL, timeout_s=60))
-        assert asyncio.run(video_jobs.run(abs, -1, timeout_s=60)) == 1
 
 
 def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(tmp_path):

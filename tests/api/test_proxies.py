@@ -1,7 +1,6 @@
 """A service behind nginx, and a client that is told to use a proxy."""
 
 import re
-from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -64,15 +63,4 @@ def test_a_proxys_own_refusals_are_explained(service, large_clip):
             client.identify(large_clip)
         assert error.value.code == "too_large"
         with gaitwatch.Client(f"{address}/down", KEY) as client, pytest.raises(UnavailableError, match="is down"):
-            client.status()
-
-
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
-def test_a_key_for_this_machine_goes_to_no_proxy(service, monkeypatch, host):
-    with Nginx("return 418;") as proxy:
-        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.port}")
-        monkeypatch.setenv("no_proxy", "")
-        with gaitwatch.Client(f"{host}:{urlsplit(service.address).port}", KEY) as client:
-            assert client.status().subjects == 3
-        with gaitwatch.Client("elsewhere.invalid", KEY) as client, pytest.raises(UnavailableError, match="418"):
             client.status()

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaitwatch
-from benchmarks.crashes import FPS, mask_zip
 from gaitwatch.cli.output import plain
 from gaitwatch.errors import NotFoundError
 from gaitwatch.synthetic.film import Walker, film
+from harness.mask_clips import FPS, mask_zip
 from harness.rtsp import free_port
 from harness.service import KEY, run_cli
 

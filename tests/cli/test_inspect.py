@@ -4,9 +4,9 @@ import sys
 import cv2
 import numpy as np
 
-from benchmarks.scenes import inspect
 from gaitwatch.synthetic.film import PASS_S
 from gaitwatch.video.clip import clip_frames
+from harness.scenes import inspect
 
 
 def test_inspect_gives_every_frames_box_and_mask_and_a_video(clip, tmp_path):

@@ -1,8 +1,9 @@
-"""Two replicas and three workers, on a real PostgreSQL and a real NATS. The tests share the cluster, in order."""
+"""Two replicas and three workers, on a real PostgreSQL and a real NATS. The tests may run in any order."""
 
 import shutil
 import signal
 import time
+from collections import Counter
 from contextlib import closing
 from datetime import datetime
 from itertools import pairwise
@@ -23,23 +24,44 @@ pytestmark = pytest.mark.needs("postgres", "nats-server", "mediamtx", "mosquitto
 
 TAKEOVER_S = 15
 OUTAGE_S = 30
+WORKERS = Counter(default=2, annex=1)  # by label
+
+
+def bring_to_strength(cluster):
+    cluster.forget_ended()
+    for label in (WORKERS - Counter(worker.labels for worker in cluster.workers)).elements():
+        cluster.add_worker(labels=label, capacity=1)
+    while len(cluster.replicas) < 2:
+        cluster.add_replica(mqtt_url=cluster.mqtt.url)
+    assert all(worker.name for worker in cluster.workers)
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory, clip):
+def shared_cluster(tmp_path_factory, clip):
     """The camera `door` shows subject one every PASS_S."""
     folder = tmp_path_factory.mktemp("cluster")
     with Cluster(folder) as cluster, MediaMTX(folder) as rtsp, Mosquitto() as mqtt, Receiver() as cluster.receiver:
-        for label in ("default", "default", "annex"):
-            cluster.add_worker(labels=label, capacity=1)
         cluster.subscriber = Subscriber(mqtt.port)
-        first, _ = (cluster.add_replica(mqtt_url=mqtt.url) for _ in range(2))
+        cluster.mqtt = mqtt
+        bring_to_strength(cluster)
+        first = cluster.replicas[0]
         with closing(cluster.subscriber), Publisher(clip(1, 2), rtsp.url("door")):
             first.enrol("one", clip(1, 0), clip(1, 1))
             first.http.post("/admin/webhooks", json={"url": cluster.receiver.url("/all")}).raise_for_status()
             first.add_camera("door", rtsp.url("door"))
             yield cluster
     assert not any("Traceback" in log.read_text() for log in folder.rglob("*.log"))
+
+
+@pytest.fixture
+def cluster(shared_cluster):
+    """With what earlier tests killed replaced, and only subject one and the camera `door`."""
+    bring_to_strength(shared_cluster)
+    replica = shared_cluster.replicas[0]
+    for path in ("subjects/four", "cameras/gate", "cameras/one too many"):
+        assert replica.http.delete(f"/admin/{path}").status_code in (204, 404)
+    holder(shared_cluster, "door")
+    return shared_cluster
 
 
 def holder(cluster, camera, other_than=None, timeout_s=30):
@@ -81,7 +103,7 @@ def test_cameras_work_through_any_replica(cluster, clip):
     first.add_camera("gate", "gate.mp4", loop=True, label="annex", password="camera-secret")
     first.add_camera("one too many", "gate.mp4", paused=True, label="annex")
     capture = first.http.post("/admin/captures", json={"subject": "four", "camera": "gate", "walks": 1}).json()["id"]
-    assert holder(cluster, "gate") is cluster.workers[2]
+    assert holder(cluster, "gate").labels == "annex"
     first.http.patch("/admin/cameras/one too many", json={"paused": False})
 
     assert picture(second.http.get("/cameras/gate/snapshot").content).shape == (270, 480)
@@ -160,15 +182,19 @@ def test_a_frozen_worker_is_replaced_and_doubles_nothing(cluster):
 def test_a_killed_workers_cameras_run_elsewhere(cluster):
     killed, began_at = holder(cluster, "door"), time.time()
     killed.process.kill()
+    killed.process.wait()
     holder(cluster, "door", killed.name, TAKEOVER_S)
     print(f"online elsewhere after {time.time() - began_at:.1f} s")
 
 
 def test_each_event_was_delivered_by_one_replica_and_another_takes_over(cluster):
-    ids = [event["id"] for event in cluster.replicas[0].events()]
-    wait_for(lambda: set(cluster.receiver.ids("/all")) >= set(ids) <= set(cluster.subscriber.event_ids()))
+    # Delivery is at least once, so what was on its way during another test's outage may have come twice.
+    earlier = max((event["id"] for event in cluster.replicas[0].events()), default=0)
+    ids = {event["id"] for event in wait_for(lambda: cluster.replicas[0].events(after=earlier))}
+    wait_for(lambda: set(cluster.receiver.ids("/all")) >= ids <= set(cluster.subscriber.event_ids()))
     for delivered in (cluster.receiver.ids("/all"), cluster.subscriber.event_ids()):
-        assert len(delivered) == len(set(delivered))
+        assert set(delivered) >= {event["id"] for event in cluster.replicas[0].events() if event["id"] <= earlier}
+        assert all(delivered.count(each) == 1 for each in ids)
 
     def delivered_by(replica):
         lines = replica.http.get(f"{replica.address}/metrics").text.splitlines()
@@ -180,5 +206,6 @@ def test_each_event_was_delivered_by_one_replica_and_another_takes_over(cluster)
         lambda: [each for each, was in zip(cluster.replicas, before, strict=True) if delivered_by(each) > was]
     )
     leader.process.kill()
+    leader.process.wait()
     seen = len(cluster.receiver.posts)
     wait_for(lambda: len(cluster.receiver.posts) > seen)

@@ -55,12 +55,15 @@ def test_from_nothing_to_a_live_match_and_back(browser, tmp_path, clip):
         console.fill("Address", "door.mp4")
         page.get_by_text("More settings").click()
         page.get_by_label("Replay a file for ever").check()
+        expect(page.get_by_label("Save CPU while the scene is empty")).to_be_checked()
+        page.get_by_label("Save CPU while the scene is empty").uncheck()
         console.click("Test connection")
         console.sees("It works: h264, 480×270")
         console.check("camera-form")
         console.click("Save camera")
         console.sees("Online")
         console.check("cameras")
+        assert service.camera("front door")["gate"] is False
 
         console.open("Live")
         expect(page.locator(".figure.good text")).to_have_text("Walker <b>one</b>")

@@ -5,12 +5,12 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from benchmarks import naming, strangers
-from benchmarks.accuracy import measure
-from benchmarks.sites import opened_site
 from gaitwatch.evaluation.methods import METHODS
 from gaitwatch.inputs import RecordingKind
+from harness import naming, strangers
+from harness.accuracy import measure
 from harness.protocols import PROTOCOLS, Protocol, casia_a_views
+from harness.sites import opened_site
 
 pytestmark = pytest.mark.needs("data", "ffmpeg")
 

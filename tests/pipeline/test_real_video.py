@@ -7,8 +7,7 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks import scenes
-from harness import datasets
+from harness import datasets, scenes
 from harness.datasets import DATA, KTH_FPS, ffmpeg
 from harness.rtsp import MediaMTX, Publisher
 from harness.service import Service, wait_for

@@ -14,14 +14,11 @@ import pytest
 
 from gaitwatch.settings import Settings
 from harness.datasets import REPOSITORY
+from harness.docs import blocks
 from harness.rtsp import free_port
 from harness.service import Service, variables, wait_for
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-
-
-def blocks(page):
-    return re.findall(r"```(sh|python)\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL)
 
 
 def test_the_readmes_demo_keeps_its_word(tmp_path):

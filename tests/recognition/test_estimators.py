@@ -132,3 +132,7 @@ def test_two_directional_pca_keeps_distances_when_it_keeps_everything():
 
 def test_a_local_binary_pattern_reads_clockwise_from_the_top_left():
     assert local_binary_patterns(np.array([[9, 0, 0], [5, 5, 0], [0, 0, 7]])).tolist() == [[0b10001001]]
+
+
+def test_elda_takes_samples_that_are_all_the_same():
+    assert not ELDA().fit_transform(np.ones((3, 5)), [0, 1, 2]).any()

@@ -8,7 +8,6 @@ import pytest
 
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.pipeline.observation import Observation, Outlines
-from gaitwatch.recognition.elda import ELDA
 from gaitwatch.recognition.space import Space
 from gaitwatch.settings import Settings
 from gaitwatch.site import gallery as gallery_module
@@ -70,10 +69,6 @@ def test_no_stored_walks_stop_a_start(database, projection, stored):
         assert identify(gallery, signature(1, 7)).subject == sound.key
 
 
-def test_elda_takes_samples_that_are_all_the_same():
-    assert not ELDA().fit_transform(np.ones((3, 5)), [0, 1, 2]).any()
-
-
 def test_a_failed_fit_falls_back_to_scores_and_later_refits_go_on(database, patching, monkeypatch):
     def fail(*_):
         raise np.linalg.LinAlgError
@@ -89,3 +84,12 @@ def test_a_failed_fit_falls_back_to_scores_and_later_refits_go_on(database, patc
     with closing(gallery):
         store(database, "7", signature(7))
         wait_for(lambda: gallery.model().recogniser.vote)
+
+
+def test_reading_who_is_enrolled_fits_nothing(database):
+    with closing(Gallery(SubjectStore(database), "elda")) as gallery:
+        subject = store(database, "ann", signature(1))
+        assert subject.key in gallery.current().identities
+        assert gallery.is_refit_due()
+        assert subject.key in gallery.model().recogniser.subjects
+        assert not gallery.is_refit_due()

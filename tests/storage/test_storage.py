@@ -12,13 +12,11 @@ from cryptography.exceptions import InvalidTag
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.errors import InputError
 from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.roles import Role
-from gaitwatch.runtime import wire
 from gaitwatch.schema.cameras import CameraChange, CameraConfig
-from gaitwatch.schema.events import EventQuery
+from gaitwatch.schema.events import Event, EventQuery
 from gaitwatch.settings import Settings
 from gaitwatch.site.gallery import Gallery, signature_of
 from gaitwatch.storage import backup, tables
@@ -27,6 +25,7 @@ from gaitwatch.storage.cameras import CameraStore
 from gaitwatch.storage.captures import CaptureEntry, CaptureStore
 from gaitwatch.storage.codec import Codec, new_key_text
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.event_format import EventDocument
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.keyring import Keyring, read_key_file
 from gaitwatch.storage.keys import KeyStore
@@ -333,8 +332,9 @@ def test_a_sealed_value_opens_only_unchanged_and_in_its_place(plain, place, bit)
         codec.open(bytes(sealed), place)
 
 
-def test_a_walk_crosses_the_wire_whole(observation):
-    sent = observation(1)
-    walk = wire.unpack(wire.pack(CameraObservation("door", sent, 1.5)), CameraObservation).walk
-    np.testing.assert_array_equal(walk.signature.rows, sent.signature.rows)
-    assert vars(walk) | {"signature": None} == vars(sent) | {"signature": None}
+def test_the_stored_format_keeps_every_field_of_an_event(database, observation):
+    events = EventStore(database)
+    added = add_event(events, observation(1), enrol(database, "ann", observation(1)).key)
+    assert events.get(added.id).model_dump_json() == added.model_dump_json()
+    from_elsewhere = {"id", "review", "final", "name", "preview"}
+    assert Event.model_fields.keys() - from_elsewhere == set(EventDocument.__struct_fields__)

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import gating
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.synthetic.film import film
 from gaitwatch.video.clip import clip_frames, open_clip
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.timeline import Timeline
 from gaitwatch.vision.gate import GatedDecoder
+from harness import gating
 from harness.datasets import ffmpeg
 from harness.service import wait_for
 

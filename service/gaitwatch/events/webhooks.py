@@ -9,12 +9,13 @@ import standardwebhooks
 
 from gaitwatch.events.delivery_worker import BusyError, RefusedError, UndeliveredError
 from gaitwatch.schema.events import Event
-from gaitwatch.storage.webhooks import GONE, Webhook, WebhookStore
+from gaitwatch.storage.webhooks import Webhook, WebhookStore
 
 TIMEOUT = httpx.Timeout(15, connect=5)
 MAX_ANSWER_BYTES = 2**16
 OVERLOADED = (429, 502, 503, 504)
 MAX_RETRY_AFTER_S = 3600.0  # a wrong header must not silence a webhook for days
+GONE = "The receiver answered 410 Gone, so this webhook is disabled. To use it again, remove it and add it anew."
 
 
 class WebhookSender:
@@ -52,7 +53,7 @@ class WebhookSender:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UndeliveredError(f"The receiver cannot be reached: {error}") from None
         if answer.status_code == httpx.codes.GONE:
-            self._store.disable(self._webhook.id)
+            self._store.disable(self._webhook.id, GONE)
             raise UndeliveredError(GONE)
         if not answer.is_success:
             raise _refusal(answer)

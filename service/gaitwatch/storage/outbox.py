@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from gaitwatch.schema.events import Event
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import outbox, webhooks
-from gaitwatch.storage.webhooks import GONE
 
 MAX_POSTPONEMENT_S = 60
 
@@ -24,7 +23,7 @@ class Entry(NamedTuple):
 def post(connection: sa.Connection, event: Event, standing: Sequence[str]) -> None:
     """In the event's own transaction."""
     values = {"cameras": event.camera, "subjects": event.subject, "decisions": event.decision}
-    enabled = sa.select(webhooks.c.id, webhooks.c.filters).where(webhooks.c.error.is_distinct_from(GONE))
+    enabled = sa.select(webhooks.c.id, webhooks.c.filters).filter_by(disabled=False)
     wanting = [
         webhook
         for webhook, filters in connection.execute(enabled)

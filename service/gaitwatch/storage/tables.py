@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 SERIAL = BigInteger().with_variant(Integer, "sqlite")
@@ -161,6 +162,7 @@ webhooks = Table(
     Column("filters", JSON, nullable=False),  # subjects by key
     Column("error", Text),
     _sealed("endpoint", "webhook"),
+    Column("disabled", Boolean, nullable=False, server_default=false()),
 )
 
 outbox = Table(

@@ -17,8 +17,6 @@ from gaitwatch.storage.tables import outbox, webhooks
 
 MAX_WEBHOOKS = 50
 SECRET_BYTES = 32
-# A webhook with this error is disabled.
-GONE = "The receiver answered 410 Gone, so this webhook is disabled. To use it again, remove it and add it anew."
 
 Filters = Mapping[str, Sequence[str] | None]  # cameras, subjects by key, and decisions; None lets all pass
 
@@ -33,10 +31,7 @@ class Webhook:
     error: str | None
     url: str = field(repr=False)
     secret: str = field(repr=False)
-
-    @property
-    def is_disabled(self) -> bool:
-        return self.error == GONE
+    is_disabled: bool = False
 
 
 class WebhookStore:
@@ -50,7 +45,7 @@ class WebhookStore:
             rows = connection.execute(sa.select(webhooks).order_by(webhooks.c.created_at)).all()
         endpoints = (json.loads(self._database.unseal(webhooks.c.endpoint, row.id, row.endpoint)) for row in rows)
         return [
-            Webhook(row.id, row.created_at, row.filters, row.error, **endpoint)
+            Webhook(row.id, row.created_at, row.filters, row.error, is_disabled=row.disabled, **endpoint)
             for row, endpoint in zip(rows, endpoints, strict=True)
         ]
 
@@ -75,9 +70,9 @@ class WebhookStore:
             keep_erased(connection, webhook_id)
             audit.record(connection, actor, "webhook.remove", webhook=webhook_id)
 
-    def disable(self, webhook_id: str) -> None:
+    def disable(self, webhook_id: str, error: str) -> None:
         with self._database.write() as connection:
-            connection.execute(webhooks.update().filter_by(id=webhook_id).values(error=GONE))
+            connection.execute(webhooks.update().filter_by(id=webhook_id).values(disabled=True, error=error))
             connection.execute(outbox.delete().filter_by(destination=webhook_id))
 
     def note_error(self, webhook_id: str, error: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Each walk's source and warning, what sources have learned, pauses, and enrolments in progress."""
+"""Each walk's source and warning, what sources have learned, pauses, disabled webhooks, and enrolments in progress."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,7 @@ down_revision = "2"
 def upgrade() -> None:
     for name in ("source", "doubt"):
         op.add_column("walks", sa.Column(name, sa.Text))
+    op.add_column("webhooks", sa.Column("disabled", sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table(
         "sources",
         sa.Column("name", sa.Text, primary_key=True),

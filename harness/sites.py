@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.footage import Observations, kind_of
 from gaitwatch.client import Client
 from gaitwatch.embedding.population import population_model
 from gaitwatch.errors import InputError
@@ -22,6 +21,7 @@ from gaitwatch.site.sources import Sources
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.sources import SourceStore
 from gaitwatch.video.collection import Recording
+from harness.footage import Observations, kind_of
 from harness.service import KEY, Service
 
 Clips = Sequence[Recording]
