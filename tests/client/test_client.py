@@ -11,6 +11,7 @@ from harness.servers import Nginx
 from harness.service import KEY
 
 
+@pytest.mark.needs("nginx")
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_a_key_for_this_machine_goes_to_no_proxy(service, monkeypatch, host):
     with Nginx("return 418;") as proxy:

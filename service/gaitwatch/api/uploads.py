@@ -21,7 +21,7 @@ from gaitwatch.schema.fields import Name
 from gaitwatch.site.clips import Clip
 
 MAX_FILES = 100
-SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, the clip teaches nothing."
+SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, no source learns from the clip."
 
 Result = TypeVar("Result")
 
@@ -61,7 +61,7 @@ class Uploads:
                 if not job.done():
                     raise InputError("client_gone", "The client closed the connection.")
                 job.result()
-            # Matching teaches a source, and an enrolment's refusal names someone, before anything is written.
+            # Matching updates a source, and an enrolment's refusal names someone, before anything is written.
             await asyncio.to_thread(self.site.check_preconditions)
             return [job.result() for job in jobs]
         finally:

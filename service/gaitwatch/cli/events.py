@@ -38,8 +38,8 @@ def events(
         raise typer.BadParameter("--follow starts from now, and goes without --csv, --since and --until.")
     wanted = EventFilter(**given(camera=camera, subject=subject, decision=decision), since=_at(since), until=_at(until))
     if follow:
-        heard = (each for each in service.client.follow(camera, subject) if isinstance(each, Event) and each.final)
-        for event in islice((each for each in heard if decision in (None, each.decision)), limit):
+        walks = (each for each in service.client.follow(camera, subject) if isinstance(each, Event) and each.final)
+        for event in islice((each for each in walks if decision in (None, each.decision)), limit):
             line = "  ".join(plain(getattr(event, column)) for column in COLUMNS).rstrip()
             print(event.model_dump_json() if service.as_json else line, flush=True)
     elif csv:

@@ -51,7 +51,7 @@ def calibration(service: Remote) -> None:
 
 @remote
 def erase_source(service: Remote, source: str) -> None:
-    """Erase what passers-by have taught about a source, as after its camera was moved."""
+    """Erase what a source has learned from passers-by, as after its camera was moved."""
     service.client.erase_source(source)
 
 

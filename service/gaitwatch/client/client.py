@@ -195,7 +195,7 @@ class Client:
         return self._get(CalibrationReport, "GET", "/admin/calibration")
 
     def erase_source(self, source: str) -> None:
-        """What passers-by have taught about it."""
+        """What it has learned from passers-by."""
         self._http.call("DELETE", path_of("admin", "sources", source))
 
     def _get(self, kind: type[Model], method: str, path: str, body: object = None) -> Model:

@@ -29,7 +29,7 @@ from gaitwatch.settings import Settings
 log = logging.getLogger(__name__)
 
 JOIN_WAIT_S = 5.0  # then the service starts without the broker, since clips need none
-DELIVERY_LEADER = "courier"  # the claim of the replica that delivers to MQTT and webhooks
+DELIVERY_LEADER = "courier"  # the broker's key for the replica that delivers to MQTT and webhooks
 UNCLAIMED = CameraHealth(state="offline", error="No worker has taken this camera. Start one with room and its label.")
 UNKNOWN = CameraHealth(state="offline", error="The broker cannot be reached. The worker may still be watching.")
 

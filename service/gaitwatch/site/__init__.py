@@ -1,1 +1,1 @@
-"""One installation at work: its gallery, cameras and workers. Knows nothing of HTTP."""
+"""One installation at work: its use cases, gallery and cameras. Knows nothing of HTTP."""

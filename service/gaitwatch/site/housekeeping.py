@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 log = logging.getLogger(__name__)
 
-LAST_TURN_S = 5.0
+LAST_RUN_S = 5.0
 
 
 class Housekeeping:
@@ -24,7 +24,7 @@ class Housekeeping:
     def close(self) -> None:
         self._closing.set()
         for thread in self._threads:
-            thread.join(LAST_TURN_S)
+            thread.join(LAST_RUN_S)
 
     def _repeat(self, period_s: float, name: str, job: Callable[[], object]) -> None:
         failing = False

@@ -41,12 +41,10 @@ class LiveMatcher:
             return Event.decided(walk, decision, camera=camera.id, time=moment(observed.began_at), final=walk.final)
 
         def settle(stored: Iterable[Event]) -> Event:
-            concurrent_matches = (*stored, *self._provisional[camera.id])
-            return (
-                report(decision.with_name_taken())
-                if any(_outranks(other, event) for other in concurrent_matches)
-                else event
-            )
+            others = (*stored, *self._provisional[camera.id])
+            if any(_outranks(other, event) for other in others):
+                return report(decision.with_name_taken())
+            return event
 
         event = report(decision)
         if walk.final:

@@ -90,7 +90,7 @@ pauses = Table(
     Column("ended_at", Double),
 )
 
-# What each source's passers-by have taught: sums over many people.
+# What each source has learned from passers-by: sums over many people.
 sources = Table(
     "sources",
     metadata,

@@ -35,5 +35,5 @@ def read_calibration(site: ThisSite) -> CalibrationReport:
 @router.delete("/admin/sources/{name}", status_code=204)
 @Policy(Role.ADMIN)
 def erase_source(name: PathName, site: ThisSite, caller: Caller) -> None:
-    """Erases what passers-by have taught about a source. Walks that were enrolled from it stay."""
+    """Erases what a source has learned from passers-by. Walks that were enrolled from it stay."""
     site.sources.erase(name, caller.name)
