@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from benchmarks.accuracy import measure, print_rank1
+from benchmarks.accuracy import print_rank1
 from gaitwatch.arrays import Floats
 from gaitwatch.embedding.population import population_model
 from gaitwatch.embedding.signature import Signature
@@ -16,6 +16,7 @@ from gaitwatch.evaluation.methods import METHODS, SIGNATURE, Descriptor, Method
 from gaitwatch.gait.energy import energy_images
 from gaitwatch.gait.walk import Walk
 from gaitwatch.runtime.networks import network
+from harness.accuracy import measure
 from harness.datasets import REPOSITORY
 from models.recipes import statistics
 

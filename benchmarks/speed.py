@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import features, speed_cameras, speed_uploads
 from benchmarks.accuracy import print_markdown
-from benchmarks.figures import Figure
+from benchmarks.figures import Measurement
 from harness import datasets
 from harness.service import Service
 
 ENROLLED = 10
-CASES: dict[str, Callable[[Service], Iterator[Figure]]] = {
+CASES: dict[str, Callable[[Service], Iterator[Measurement]]] = {
     "half-time": speed_uploads.half_time,
     "five-people": speed_uploads.five_people,
     "empty-upload": speed_uploads.empty_upload,

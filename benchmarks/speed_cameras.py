@@ -13,7 +13,7 @@ import av
 import numpy as np
 
 from benchmarks import speed_clips as clips
-from benchmarks.figures import Figure
+from benchmarks.figures import Measurement
 from harness.datasets import KTH_FPS
 from harness.rtsp import MediaMTX, Publisher
 from harness.service import Service
@@ -39,7 +39,7 @@ class Feed(NamedTuple):
         return played[played >= since].tolist()
 
 
-def empty_camera(service: Service) -> Iterator[Figure]:
+def empty_camera(service: Service) -> Iterator[Measurement]:
     with (
         _watching(service, [(clips.empty(), 1)]) as (feed,),
         av.open(feed.url, options={"rtsp_transport": "tcp"}) as container,
@@ -53,19 +53,19 @@ def empty_camera(service: Service) -> Iterator[Figure]:
         status = service.camera(feed.cameras[0])
         assert (status["people"], status["dropped_frames"], round(status["fps"] / KTH_FPS, 1)) == (0, 0, 1), status
     detail = f"{ours_ms:.2f} against {decode_ms:.2f} ms of CPU a frame"
-    yield Figure("720p, an empty scene, live", ours_ms / decode_ms, "× decode", detail, at_most=0.35)
+    yield Measurement("720p, an empty scene, live", ours_ms / decode_ms, "× decode", detail, at_most=0.35)
 
 
-def busy_cameras(service: Service) -> Iterator[Figure]:
+def busy_cameras(service: Service) -> Iterator[Measurement]:
     yield from _capacity("16 busy 720p cameras", service, [(clips.enlarged("720p"), 4)] * 4)
 
 
-def many_cameras(service: Service) -> Iterator[Figure]:
+def many_cameras(service: Service) -> Iterator[Measurement]:
     plan = [(clips.empty(), 15)] * 4 + [(clips.enlarged("720p"), 1)] * 4
     yield from _capacity("64 cameras, 4 of them busy", service, plan)
 
 
-def promptness(service: Service) -> Iterator[Figure]:
+def promptness(service: Service) -> Iterator[Measurement]:
     messages, delays_s = service.listen(), []
     with _watching(service, [(clips.with_pause(person), 1) for person in PROMPT_PEOPLE]) as feeds:
         since, until = _watch()
@@ -78,10 +78,12 @@ def promptness(service: Service) -> Iterator[Figure]:
                 assert event["candidates"][0]["subject"] == person, event
                 delays_s.append(event["arrived"] - left)
     detail = f"{len(delays_s)} walks; median {np.median(delays_s):+.2f} s, worst {max(delays_s):+.2f} s"
-    yield Figure("from leaving to the event, 95th percentile", np.percentile(delays_s, 95), "s", detail, at_most=0.5)
+    yield Measurement(
+        "from leaving to the event, 95th percentile", np.percentile(delays_s, 95), "s", detail, at_most=0.5
+    )
 
 
-def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> Iterator[Figure]:
+def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> Iterator[Measurement]:
     uploaded = {clip: service.identify(clip)["walks"] for clip, _ in plan}
     memory_before_mb = _memory_mb(service)
     with _watching(service, plan) as feeds:
@@ -102,9 +104,9 @@ def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> 
         ]
     assert whole
     detail = f"the service used {cores:.2f} cores; idle cameras shed {idle_lost}"
-    yield Figure(f"{case}: frames that busy cameras dropped", lost, "", detail, at_most=0)
-    yield Figure(f"{case}: walks lost or shortened", whole.count(False), f"of {len(whole)}", at_most=0)
-    yield Figure(f"{case}: memory for each", added_mb, "MB", "proportional set size", at_most=60)
+    yield Measurement(f"{case}: frames that busy cameras dropped", lost, "", detail, at_most=0)
+    yield Measurement(f"{case}: walks lost or shortened", whole.count(False), f"of {len(whole)}", at_most=0)
+    yield Measurement(f"{case}: memory for each", added_mb, "MB", "proportional set size", at_most=60)
 
 
 @contextmanager

@@ -11,24 +11,24 @@ import av
 import cv2
 
 from benchmarks import speed_clips as clips
-from benchmarks.figures import Figure, timed
+from benchmarks.figures import Measurement, timed
 from harness.service import Service
 
 ROUNDS, SHORT_ROUNDS = 5, 15
 CROWD_YIELD = 0.85  # of the passes that must give a walk: the cuts between them spoil a few
 
 
-def half_time(service: Service) -> Iterator[Figure]:
+def half_time(service: Service) -> Iterator[Measurement]:
     for size in clips.SIZES:
         clip = clips.enlarged(size)
         figure, ours_s = _against_decoding(f"{size}, a person half of the time", service, clip, 1.4, _named(["01"] * 4))
         yield figure
         for name, scaled, times in (("640×360", (640, 360), 2), ("full size", None, 6)):
             mog2_s = timed(lambda: opencv_mog2(clip, scaled), time.process_time)  # noqa: B023
-            yield Figure(f"{size}, OpenCV with MOG2 at {name}", mog2_s / ours_s, "× ours", at_least=times)
+            yield Measurement(f"{size}, OpenCV with MOG2 at {name}", mog2_s / ours_s, "× ours", at_least=times)
 
 
-def five_people(service: Service) -> Iterator[Figure]:
+def five_people(service: Service) -> Iterator[Measurement]:
     def check(walks: list[Any]) -> None:
         found = Counter(walk["candidates"][0]["subject"] for walk in walks)
         for person in clips.CROWD:
@@ -37,15 +37,15 @@ def five_people(service: Service) -> Iterator[Figure]:
     yield _against_decoding("720p, five people all the time", service, clips.crowd(), 2.5, check)[0]
 
 
-def empty_upload(service: Service) -> Iterator[Figure]:
+def empty_upload(service: Service) -> Iterator[Measurement]:
     yield _against_decoding("720p, an empty scene, uploaded", service, clips.empty(), 0.35, _named([]))[0]
 
 
-def short_upload(service: Service) -> Iterator[Figure]:
+def short_upload(service: Service) -> Iterator[Measurement]:
     for name, clip in clips.short_uploads().items():
         ours_s, decode_s = _in_turns(service, clip, _named(["01"]), SHORT_ROUNDS, time.perf_counter, time.perf_counter)
         detail = f"{1000 * ours_s:.0f} against {1000 * decode_s:.0f} ms of wall time"
-        yield Figure(f"identify on 5 s of 720p, {name}", ours_s / decode_s, "× decode", detail, at_most=1.5)
+        yield Measurement(f"identify on 5 s of 720p, {name}", ours_s / decode_s, "× decode", detail, at_most=1.5)
 
 
 def decode_only(clip: Path) -> int:
@@ -73,11 +73,13 @@ def _named(subjects: list[str]) -> Check:
     return check
 
 
-def _against_decoding(case: str, service: Service, clip: Path, target: float, check: Check) -> tuple[Figure, float]:
+def _against_decoding(
+    case: str, service: Service, clip: Path, target: float, check: Check
+) -> tuple[Measurement, float]:
     ours_s, decode_s = _in_turns(service, clip, check, ROUNDS, service.cpu_s, time.thread_time)
     frames = decode_only(clip)
     detail = f"{1000 * ours_s / frames:.2f} against {1000 * decode_s / frames:.2f} ms of CPU a frame"
-    return Figure(case, ours_s / decode_s, "× decode", detail, at_most=target), ours_s
+    return Measurement(case, ours_s / decode_s, "× decode", detail, at_most=target), ours_s
 
 
 def _in_turns(service: Service, clip: Path, check: Check, rounds: int, ours: Clock, own: Clock) -> tuple[float, float]:

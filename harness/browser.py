@@ -9,7 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from harness.servers import program
 
-DESK, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
+DESK = {"width": 1280, "height": 800}
+PHONE = {"width": 375, "height": 740}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SCREENSHOTS = os.environ.get("GAITWATCH_SCREENSHOTS")  # a folder, to look at every checked page
 
@@ -26,9 +27,12 @@ def chromium():
 
 
 class Console:
+    """A browser page on a service's console."""
+
     def __init__(self, browser, address):
         self.page = page = browser.new_page(viewport=DESK, locale="en-GB")
-        self.errors, self.requests = [], []
+        self.errors = []
+        self.requests = []
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))

@@ -16,6 +16,8 @@ from harness.service import Service, variables, wait_for
 
 
 class WorkerProcess:
+    """A running `gaitwatch worker`."""
+
     def __init__(self, log_file: Path, command: list[str], **settings: object) -> None:
         self.log_file = log_file
         self.labels = settings.get("labels")
@@ -38,8 +40,11 @@ class WorkerProcess:
 
 
 class Cluster:
+    """PostgreSQL and NATS, to which replicas and workers are added."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self.media = folder, folder / "media"
+        self.folder = folder
+        self.media = folder / "media"
         self.replicas: list[Service] = []
         self.workers: list[WorkerProcess] = []
         self._parts = ExitStack()
@@ -48,7 +53,8 @@ class Cluster:
 
     def __enter__(self) -> Self:
         self.media.mkdir(parents=True)
-        self.postgres, self.nats = self._parts.enter_context(Postgres()), self._parts.enter_context(Nats())
+        self.postgres = self._parts.enter_context(Postgres())
+        self.nats = self._parts.enter_context(Nats())
         self.shared = {"nats_url": self.nats.url, "cluster_key": new_key_text(), "media_dir": self.media}
         self.storage = {"database_url": self.postgres.new_database(), "encryption_key": new_key_text()}
         return self

@@ -13,6 +13,8 @@ from harness.rtsp import free_port
 
 
 class Post(NamedTuple):
+    """One request that a webhook receiver got."""
+
     path: str
     headers: dict
     body: bytes
@@ -27,7 +29,10 @@ class Receiver:
     """`status` gives each post's answer, and `headers` are added to it."""
 
     def __init__(self, status=lambda post: 204, headers=lambda: {}):
-        self.port, self.posts, self.status, self.headers = free_port(), [], status, headers
+        self.port = free_port()
+        self.posts = []
+        self.status = status
+        self.headers = headers
 
     def __enter__(self):
         receiver = self
@@ -65,7 +70,8 @@ class Subscriber:
     """Its session lasts, as Home Assistant's does, so the broker keeps what it misses."""
 
     def __init__(self, port):
-        self.messages, subscribed = [], threading.Event()
+        self.messages = []
+        subscribed = threading.Event()
         self._client = client = Client(CallbackAPIVersion.VERSION2, "subscriber", clean_session=False)
         client.on_message = lambda _client, _data, message: self.messages.append((message.topic, message.payload))
         client.on_subscribe = lambda *_: subscribed.set()

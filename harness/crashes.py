@@ -27,9 +27,12 @@ class Ledger:
     """What the service has promised. A write that was never answered may have happened, but only whole."""
 
     def __init__(self, clips: list[Path], present: set[str]) -> None:
-        self.clips, self.present, self.doubtful = clips, present, set[str]()
+        self.clips = clips
+        self.present = present
+        self.doubtful = set[str]()
         self.tally: Counter[str] = Counter()
-        self._numbers, self._choosing = count(), threading.Lock()
+        self._numbers = count()
+        self._choosing = threading.Lock()
 
     def write_until_killed(self, service: Service, rng: random.Random) -> None:
         with suppress(httpx.TransportError):
@@ -56,7 +59,8 @@ class Ledger:
         (walk,) = service.identify(self.clips[0], top=1000, **MASKS)["walks"]
         assert {each["subject"] for each in walk["candidates"]} == found.keys(), "the model and the database differ"
         self.tally["cut short"] += len(self.doubtful)
-        self.present, self.doubtful = set(found), set()
+        self.present = set(found)
+        self.doubtful = set()
 
 
 def run(folder: Path, rounds: int) -> Counter[str]:

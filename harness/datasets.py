@@ -18,6 +18,8 @@ KTH_FPS = 25
 
 
 class Pass(NamedTuple):
+    """One labelled pass of a walker through a public video."""
+
     recording: Path
     person: str
     scenario: str
@@ -67,7 +69,8 @@ def unpacked(archive: str) -> Path:
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
-    folder, unfinished = CACHE / name, CACHE / f"{name}.part"
+    folder = CACHE / name
+    unfinished = CACHE / f"{name}.part"
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / f"{name}.lock"):
         if not folder.exists():

@@ -52,6 +52,8 @@ def kind_of(recording: Recording) -> Input:
 
 
 class Observations(dict[Recording, Observed]):
+    """Each recording's walks, read when first needed."""
+
     def __missing__(self, recording: Recording) -> Observed:
         return self.setdefault(recording, _observe(recording))
 

@@ -59,10 +59,12 @@ def mutate_uploads(service: Service, folder: Path, count: int) -> Counter[int | 
     originals = [*(folder / name for name in ENCODINGS), masks, masks, masks]
     answers: Counter[int | str] = Counter()
     for seed in range(count):
-        rng, original = random.Random(seed), originals[seed % len(originals)]
+        rng = random.Random(seed)
+        original = originals[seed % len(originals)]
         route = rng.choice(("/identify", "/identify", "/verify?subject=one", "/admin/subjects/mutant/clips"))
         query = {"input": "silhouettes" if original == masks else "video", "fps": FPS}
-        url, file = httpx.URL(route).copy_merge_params(query), mutated(original.read_bytes(), rng)
+        url = httpx.URL(route).copy_merge_params(query)
+        file = mutated(original.read_bytes(), rng)
         answer = service.http.post(url, files={"file": file}, timeout=HANG_S)
         assert answer.status_code in (200, 201, 409, 422) and "crashed" not in answer.text, (
             seed,

@@ -12,7 +12,8 @@ from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.writer import video_writer
 from harness.datasets import ffmpeg
 
-FPS, KEY_EVERY = 25, 50
+FPS = 25
+KEY_EVERY = 50
 GROUPS_BETWEEN = 4  # long enough for decoding to stop between two visits
 SAME_WALK_S = 0.17  # newcomers are looked for about this often, and the two runs need not look at the same moments
 H264 = f"-c:v libx264 -preset veryfast -g {KEY_EVERY} -sc_threshold 0"
@@ -29,6 +30,8 @@ ENCODINGS = {  # the strength of the noise, and the encoder's options
 
 @dataclass(frozen=True)
 class Visit:
+    """How long a walker is in view, and the FFmpeg filters that are laid over the picture."""
+
     frames: int  # in which the walker is drawn, around the middle of the picture
     filters: str = "null"
 
@@ -42,7 +45,8 @@ VISITS = {
 
 def film_visits(folder: Path, visit: Visit, encoding: str, step: int) -> Path:
     """Each visit begins `step` frames later in its group of pictures than the one before."""
-    once, clip = folder / f"{visit.frames}-{step}.mp4", folder / "visits.mp4"
+    once = folder / f"{visit.frames}-{step}.mp4"
+    clip = folder / "visits.mp4"
     frames = (visit.frames // KEY_EVERY + GROUPS_BETWEEN) * KEY_EVERY + step
     if not once.exists():
         drawn = list(pictures([Crossing(Walker.numbered(1), visit.frames / FPS / 2)], np.arange(visit.frames) / FPS))
@@ -58,7 +62,8 @@ def film_visits(folder: Path, visit: Visit, encoding: str, step: int) -> Path:
 
 def compare(clip: Path) -> tuple[int, int]:
     """How many walks a full decode finds, and how many of those are found whole otherwise."""
-    full, gated = findings(scan(clip_frames(clip), Input.VIDEO)).walks, find_walks(clip).walks
+    full = findings(scan(clip_frames(clip), Input.VIDEO)).walks
+    gated = find_walks(clip).walks
     return len(full), sum(
         any(each.start_s - SAME_WALK_S < walk.start_s < walk.end_s < each.end_s + SAME_WALK_S for each in gated)
         for walk in full

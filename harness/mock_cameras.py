@@ -26,7 +26,10 @@ SDP = "v=0\r\ns=mock\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp
 
 
 class MockCamera(socketserver.ThreadingTCPServer):
-    daemon_threads, block_on_close = True, False
+    """A server on loopback that misbehaves as a given camera does."""
+
+    daemon_threads = True
+    block_on_close = False
 
     def __init__(self, serve, tls=None):
         class Handler(socketserver.StreamRequestHandler):
@@ -70,7 +73,8 @@ def late(serve, delay_s):
 
 def download(file, duration_s=0):
     """Sends a file over HTTP, spread over that time."""
-    data, pieces = file.read_bytes(), max(duration_s * FPS, 1)
+    data = file.read_bytes()
+    pieces = max(duration_s * FPS, 1)
 
     def serve(reader, writer):
         read_request(reader)
@@ -110,11 +114,15 @@ def rtsp(clip, login=None, shift=lambda index: 0, sdp=SDP, first_frame=0, setup=
         while not request.startswith("PLAY") or not allowed(request):
             if not (request := read_request(reader)):
                 return
-            status, headers, body = "200 OK", "Session: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n", ""
+            status = "200 OK"
+            headers = "Session: 1\r\nTransport: RTP/AVP/TCP;interleaved=0-1\r\n"
+            body = ""
             if not allowed(request):
-                status, headers = "401 Unauthorized", "".join(f"WWW-Authenticate: {offer}\r\n" for offer in offers)
+                status = "401 Unauthorized"
+                headers = "".join(f"WWW-Authenticate: {offer}\r\n" for offer in offers)
             elif request.startswith("DESCRIBE"):
-                headers, body = f"Content-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n", sdp
+                headers = f"Content-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n"
+                body = sdp
             elif request.startswith("SETUP"):
                 status = setup
             sequence = re.search(r"CSeq: \d+", request)[0]

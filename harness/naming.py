@@ -51,7 +51,8 @@ Tallies = dict[tuple[str, str], Tally]  # by scenario and task
 def kth_open(site: Site, draws: int, taught: bool = False) -> Tallies:
     """`taught`: one subject has only d1, the others have all four scenarios, and only that one is probed."""
     tallies: Tallies = defaultdict(Tally)
-    everyone, rng = sorted(people("kth", "d1_*")), np.random.default_rng(0)
+    everyone = sorted(people("kth", "d1_*"))
+    rng = np.random.default_rng(0)
     for draw in range(draws):
         first = everyone[draw % len(everyone)]
         rest = rng.permutation([each for each in everyone if each != first]).tolist()
@@ -73,7 +74,8 @@ def kth_more_days(site: Site, with_sources: bool) -> dict[str, list[float]]:
     named = defaultdict(list)
     for first in DAYS:
         site.clear()
-        source, probes = first if with_sources else None, people("kth", f"{first}_[34]")
+        source = first if with_sources else None
+        probes = people("kth", f"{first}_[34]")
         for day in (first, *(day for day in DAYS if day != first)):
             for person, clips in people("kth", f"{day}_[12]" if day == first else f"{day}_*").items():
                 if person in probes:

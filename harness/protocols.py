@@ -17,6 +17,8 @@ CASIA_C_TOO_SHORT = (("003", "fs01"), ("012", "fq00"), ("024", "fq00"))
 
 
 class Protocol(NamedTuple):
+    """A public data set's splits."""
+
     recording_kind: RecordingKind
     splits: Callable[[], list[Split]]
 

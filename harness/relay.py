@@ -7,6 +7,8 @@ from typing import Self
 
 
 class Relay:
+    """A TCP relay on loopback, for cutting a connection."""
+
     def __init__(self, server_port: int) -> None:
         self._server_port = server_port
         self._listener = socket.create_server(("127.0.0.1", 0))

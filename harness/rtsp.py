@@ -25,6 +25,8 @@ def is_listening(port: int) -> bool:
 
 
 class MediaMTX:
+    """A real RTSP server."""
+
     def __init__(self, folder: Path, **settings: Any) -> None:
         self.port = free_port()
         self._config = folder / f"mediamtx-{self.port}.yml"
@@ -60,7 +62,8 @@ class Publisher(threading.Thread):
 
     def __init__(self, clip: Path, url: str, transport: str = "tcp") -> None:
         super().__init__(daemon=True)
-        self._source, self._url = av.open(clip), url
+        self._source = av.open(clip)
+        self._url = url
         self._options = {"rtsp_transport": transport, "timeout": "2000000"}
         self._stream = self._source.streams.video[0]
         self._packets = [(bytes(each), each.is_keyframe) for each in self._source.demux(self._stream) if each.size]
@@ -90,7 +93,9 @@ class Publisher(threading.Thread):
             while not self._stopping.wait(self.began_at + index * self._interval - time.time()):
                 data, is_keyframe = self._packets[index % len(self._packets)]
                 packet = av.Packet(data)
-                packet.stream, packet.time_base, packet.is_keyframe = stream, self._interval, is_keyframe
+                packet.stream = stream
+                packet.time_base = self._interval
+                packet.is_keyframe = is_keyframe
                 packet.pts = packet.dts = index - first
                 output.mux(packet)
                 index += 1

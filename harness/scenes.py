@@ -17,12 +17,15 @@ from harness.datasets import DATA, unpacked
 
 FIRST_SCORED = {"caviar1": 0, "hall-and-monitor": 0, "pedestrians": 299}  # frames from 0
 UNSCORED_LABELS = (85, 170)
-PETS, PETS_FPS = DATA / "scenes" / "pets2009-s2l1.mp4", 7
+PETS = DATA / "scenes" / "pets2009-s2l1.mp4"
+PETS_FPS = 7
 OWNER_IOU = 0.3  # the annotated boxes are wider than a body; a box belongs to the person it overlaps most
 PURE_SHARE = 0.9
 
 
 class Purity(NamedTuple):
+    """How many walks there were, how many followed one person, and how many people those cover."""
+
     walks: int
     pure: int
     people: int
@@ -58,7 +61,9 @@ def pets_truth(with_ignored: bool) -> dict[int, dict[int, Box]]:
 
 
 def pets_purity() -> Purity:
-    truth, walks, owners = pets_truth(with_ignored=True), inspect(PETS)["walks"], []
+    truth = pets_truth(with_ignored=True)
+    walks = inspect(PETS)["walks"]
+    owners = []
     for walk in walks:
         votes: Counter[int] = Counter()
         for seen in walk["boxes"]:
@@ -75,13 +80,12 @@ def pets_tracking() -> dict[str, float]:
     """MOTA and IDF1 of every track, walking or not, at the usual IoU of 0.5."""
     import motmetrics
 
-    truth, tally = pets_truth(with_ignored=False), motmetrics.MOTAccumulator(auto_id=True)
+    truth = pets_truth(with_ignored=False)
+    tally = motmetrics.MOTAccumulator(auto_id=True)
 
     def compare(frame: Any, outlines: Any) -> None:
-        true, seen = (
-            truth[round(frame.time_s * PETS_FPS)],
-            {track: each.box for track, each in outlines.items() if each},
-        )
+        true = truth[round(frame.time_s * PETS_FPS)]
+        seen = {track: each.box for track, each in outlines.items() if each}
         distances = np.array([[1 - one.iou(other) for other in seen.values()] for one in true.values()])
         tally.update(list(true), list(seen), np.where(distances <= 0.5, distances, np.nan))
 

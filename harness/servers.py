@@ -28,10 +28,13 @@ def program(name: str) -> str | None:
 
 
 class Server:
+    """A real server's process on loopback."""
+
     stop_signal = signal.SIGKILL
 
     def __init__(self) -> None:
-        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="gaitwatch-server-"))
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="gaitwatch-server-"))
         if UNPRIVILEGED:
             shutil.chown(self.folder, **UNPRIVILEGED)
 
@@ -79,6 +82,8 @@ class Server:
 
 
 class Postgres(Server):
+    """A real PostgreSQL."""
+
     stop_signal = signal.SIGQUIT  # a crash, which also ends its child processes
 
     def __init__(self) -> None:
@@ -134,6 +139,8 @@ class PgBouncer(Server):
 
 
 class Nginx(Server):
+    """A real nginx."""
+
     stop_signal = signal.SIGTERM  # it then ends its workers
 
     def __init__(self, locations: str) -> None:
@@ -149,6 +156,8 @@ class Nginx(Server):
 
 
 class Nats(Server):
+    """A real NATS with JetStream."""
+
     def __init__(self) -> None:
         super().__init__()
         self.monitor_port = free_port()
@@ -175,6 +184,8 @@ class Nats(Server):
 
 
 class Mosquitto(Server):
+    """A real MQTT broker."""
+
     stop_signal = signal.SIGTERM  # it then saves its subscribers' sessions
 
     @property

@@ -44,12 +44,15 @@ def run_cli(*arguments: object, **settings: object) -> subprocess.CompletedProce
 
 
 class Service:
+    """A real `gaitwatch serve` on loopback, with an HTTP client."""
+
     def __init__(
         self, folder: Path, command: Sequence[str] = ("serve",), under: Sequence[str] = (), **settings: object
     ) -> None:
         """`under` is a program that starts the service, with its arguments."""
         folder.mkdir(parents=True, exist_ok=True)
-        self.data_dir, self.log_file = folder / "data", folder / "service.log"
+        self.data_dir = folder / "data"
+        self.log_file = folder / "service.log"
         self.media = self.data_dir / "media"
         settings = {"admin_key": KEY, "data_dir": self.data_dir, "port": 0} | settings
         with self.log_file.open("w") as log:

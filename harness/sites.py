@@ -31,7 +31,8 @@ class ServedSite:
     """Several clips are sent as one person's. A probe's answer is its best walk's, and None if it has no walk."""
 
     def __init__(self, service: Service) -> None:
-        self.service, self.client = service, Client(service.address, KEY)
+        self.service = service
+        self.client = Client(service.address, KEY)
         self.refusals: list[str] = []
 
     def enrol(self, subject: str, clips: Clips, source: str | None, force: bool = False) -> None:
@@ -62,7 +63,8 @@ class InProcessSite:
     """The same answers, a hundred times sooner. It stores every enrolment, as `force` would."""
 
     def __init__(self, database: Database, observations: Observations) -> None:
-        self._database, self.observations = database, observations
+        self._database = database
+        self.observations = observations
         self.clear()
 
     def enrol(self, subject: str, clips: Clips, source: str | None, force: bool = False) -> None:

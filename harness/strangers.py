@@ -13,18 +13,23 @@ from gaitwatch.schema.walks import DecisionReport
 from harness.footage import MASK_FAULTS, VIDEO_FAULTS, people
 from harness.sites import Site
 
-SIZES, FARS = (1, 3, 10, 20), (0.1, 0.01)
+SIZES = (1, 3, 10, 20)
+FARS = (0.1, 0.01)
 DRAWS = 15
 CLAIMS = 2  # subjects that each stranger's walk claims to be
 
 
 class Footage(NamedTuple):
+    """Some recordings of a data set, and the source that they are given."""
+
     dataset: str
     glob: str
     source: str
 
 
 class Case(NamedTuple):
+    """Who is enrolled, and who tries to pass as them."""
+
     enrol: Footage
     strangers: Footage
     genuine: Sequence[str] = ()  # globs in the strangers' set
@@ -35,7 +40,8 @@ def _one_camera(dataset: str, enrol: str, strangers: str, *genuine: str) -> Case
     return Case(Footage(dataset, enrol, "one"), Footage(dataset, strangers, "one"), genuine)
 
 
-D1, FN = Footage("kth", "d1_*", "one"), Footage("casia-c", "fn*", "one")
+D1 = Footage("kth", "d1_*", "one")
+FN = Footage("casia-c", "fn*", "one")
 CASES = {
     "casia-c": _one_camera("casia-c", "fn0[01]", "*", "fn0[23]", "fq*", "fs*", "fb*"),
     "casia-a side": _one_camera("casia-a", "00_[12]", "00_*", "00_[34]"),
@@ -51,6 +57,8 @@ CASES = {
 
 @dataclass
 class Result:
+    """The answers to one case's strangers and subjects."""
+
     strangers: dict[str, list[DecisionReport]] = field(default_factory=lambda: defaultdict(list))  # by task
     genuine: dict[tuple[str, str], list[bool]] = field(default_factory=lambda: defaultdict(list))  # by glob and task
 
@@ -63,7 +71,8 @@ class Result:
 
 
 def run_case(site: Site, case: Case, size: int, with_sources: bool, draws: int = DRAWS) -> Result:
-    result, strangers = Result(), people(*case.strangers[:2])
+    result = Result()
+    strangers = people(*case.strangers[:2])
     source = case.strangers.source if with_sources else None
     for gallery in _galleries(site, case, size, with_sources, draws):
         for person in sorted(strangers.keys() - set(gallery)):
@@ -83,7 +92,8 @@ def run_case(site: Site, case: Case, size: int, with_sources: bool, draws: int =
 
 def _galleries(site: Site, case: Case, size: int, with_sources: bool, draws: int) -> Iterator[list[str]]:
     """Enrols each in turn. Everyone is the first subject equally often."""
-    usual, rng = people(*case.enrol[:2]), np.random.default_rng(size)
+    usual = people(*case.enrol[:2])
+    rng = np.random.default_rng(size)
     odd = case.strangers if case.odd_one else case.enrol
     firsts = sorted(people(*odd[:2]))
     for draw in range(draws):

@@ -12,14 +12,14 @@ ANSWER_WITHIN_S = 4.0
 PAUSE_S = 0.1  # between probes, since each one writes and anyone may ask
 
 
-class Fault(NamedTuple):
+class HealthFault(NamedTuple):
     """Why the service cannot work, as a problem's code and detail."""
 
     code: str
     detail: str
 
 
-STALLED = Fault("not_responding", f"The database or a worker has not answered within {ANSWER_WITHIN_S:g} s.")
+STALLED = HealthFault("not_responding", f"The database or a worker has not answered within {ANSWER_WITHIN_S:g} s.")
 
 
 class HealthProbe:
@@ -27,16 +27,16 @@ class HealthProbe:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._probing: asyncio.Task[Fault | None] | None = None
+        self._probing: asyncio.Task[HealthFault | None] | None = None
         self._ended_s = 0.0
 
-    async def fault(self) -> Fault | None:
+    async def fault(self) -> HealthFault | None:
         if self._probing is None or self._probing.done():
             self._probing = asyncio.create_task(self._probe())
         done, _ = await asyncio.wait([self._probing], timeout=ANSWER_WITHIN_S)
         return done.pop().result() if done else STALLED
 
-    async def _probe(self) -> Fault | None:
+    async def _probe(self) -> HealthFault | None:
         await asyncio.sleep(self._ended_s + PAUSE_S - time.monotonic())
         try:
             for check in self._site.health_checks:
@@ -44,7 +44,7 @@ class HealthProbe:
             await self._site.video_jobs.check()
         except Exception as error:
             problem = Problem.model_validate_json(bytes(explain(error).body))
-            return Fault(problem.code, problem.detail)
+            return HealthFault(problem.code, problem.detail)
         finally:
             self._ended_s = time.monotonic()
         return None

@@ -73,7 +73,7 @@ def _bounded(receive: Receive, quota: Quota) -> Receive:
                 message = await receive()
         except TimeoutError:
             raise HTTPException(408, f"Nothing of the request arrived for {SILENCE_S:.0f} s.") from None
-        received = received + len(message.get("body", b""))
+        received += len(message.get("body", b""))
         expects_more = message.get("more_body", False)
         if received > quota.max_mb * 2**20:
             raise _too_large(quota)

@@ -10,7 +10,7 @@ from gaitwatch.schema.events import Event, StateChange
 
 WALKS = "gaitwatch.walks"  # final ones, kept until a replica has stored them
 PROVISIONAL = "gaitwatch.provisional"
-BROADCAST = "gaitwatch.broadcast"
+BROADCAST = "gaitwatch.news"
 PICTURE = "gaitwatch.look"  # then a worker's id
 PROBE = "gaitwatch.probe"  # then a label's token
 
