@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import os
 import shutil
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
@@ -17,18 +16,20 @@ from gaitwatch.api.parameters import ThisSite
 from gaitwatch.errors import InputError
 from gaitwatch.inputs import DEFAULT_FPS, Input
 from gaitwatch.pipeline.observation import Observed, observe_recording
+from gaitwatch.runtime.files import OPEN_FILES
 from gaitwatch.schema.fields import Name
 from gaitwatch.site.clips import Clip
 
 MAX_FILES = 100
-OPEN_FILES = Path("/proc") / str(os.getpid()) / "fd"
-SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, the clip teaches nothing."
+SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, no source learns from the clip."
 
 Result = TypeVar("Result")
 
 
 @dataclass
 class Uploads:
+    """A request's files and the options for reading them."""
+
     request: Request
     site: ThisSite
     file: list[UploadFile]
@@ -52,14 +53,15 @@ class Uploads:
 
     async def _while_connected(self, work: list[Coroutine[Any, Any, Result]]) -> list[Result]:
         """A client that has gone, or one bad file, frees the workers of the rest."""
-        jobs, gone = [asyncio.create_task(each) for each in work], asyncio.ensure_future(self.request.receive())
+        jobs = [asyncio.create_task(each) for each in work]
+        gone = asyncio.ensure_future(self.request.receive())
         try:
             for job in jobs:
                 await asyncio.wait([job, gone], return_when=asyncio.FIRST_COMPLETED)
                 if not job.done():
                     raise InputError("client_gone", "The client closed the connection.")
                 job.result()
-            # Matching teaches a source, and an enrolment's refusal names someone, before anything is written.
+            # Matching updates a source, and an enrolment's refusal names someone, before anything is written.
             await asyncio.to_thread(self.site.check_preconditions)
             return [job.result() for job in jobs]
         finally:
@@ -80,7 +82,7 @@ class Uploads:
         async with self._path_of(upload) as path:
             try:
                 job = (observe_recording, path, self.input, self.fps, keep_outlines)
-                return await self.site.analysts.run(*job, timeout_s=self.site.settings.max_analysis_s)
+                return await self.site.video_jobs.run(*job, timeout_s=self.site.settings.max_analysis_s)
             except InputError as error:
                 raise type(error)(error.code, f"{_name(upload)}: {error.message}", error.details) from None
 
@@ -93,7 +95,8 @@ class Uploads:
             yield OPEN_FILES / str(descriptor)
             return
         with TemporaryDirectory(dir=self.site.upload_folder) as folder:
-            with (path := Path(folder) / "clip").open("wb") as file:
+            path = Path(folder) / "clip"
+            with path.open("wb") as file:
                 await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
             yield path
 

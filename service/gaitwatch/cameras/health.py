@@ -4,7 +4,7 @@ import time
 from collections import Counter, deque
 from typing import Any
 
-from gaitwatch.cameras.messages import Heartbeat
+from gaitwatch.cameras.messages import Heartbeat, StreamState
 from gaitwatch.gait.reasons import ADVICE, Reason
 from gaitwatch.schema.cameras import CameraHealth, CameraWarning
 from gaitwatch.schema.fields import moment
@@ -23,9 +23,11 @@ VIEW_ADVICE = {
 
 
 class Health:
+    """Adds up one camera's heartbeats and results."""
+
     def __init__(self, far: float) -> None:
         self._far = far
-        self.beat = Heartbeat("connecting")
+        self.beat = Heartbeat(StreamState.CONNECTING)
         self._counts: dict[str, Any] = dict.fromkeys(COUNTS, 0)
         self._skipped: Counter[Reason] = Counter()
         self._outcomes: deque[Reason | None] = deque(maxlen=RECENT_OUTCOMES)
@@ -40,8 +42,10 @@ class Health:
 
     def note_heartbeat(self, beat: Heartbeat) -> None:
         now_s = time.monotonic()
-        self._online_s += (now_s - self._beat_s) * (self.beat.state == "online")
-        self.beat, self._beat_s = beat, now_s
+        if self.beat.state is StreamState.ONLINE:
+            self._online_s += now_s - self._beat_s
+        self.beat = beat
+        self._beat_s = now_s
         self._last_error = beat.error or self._last_error
         self._last_frame_at = beat.last_frame_at or self._last_frame_at
         for name in COUNTS:
@@ -50,7 +54,8 @@ class Health:
             self._shed_s = now_s
 
     def note_walk(self, began_at: float) -> None:
-        self._walks, self._last_walk_at = self._walks + 1, began_at
+        self._walks = self._walks + 1
+        self._last_walk_at = began_at
         self._outcomes.append(None)
 
     def note_recording(self, succeeded: bool) -> None:
@@ -64,7 +69,7 @@ class Health:
         walks_per_day = self._walks * DAY_S / max(self._online_s, MIN_TRAFFIC_SPAN_S)
         return CameraHealth(
             **self._counts,
-            state=self.beat.state,
+            state=self.beat.state.value,
             error=self.beat.error,
             last_error=self._last_error,
             fps=round(self.beat.fps, 1),
@@ -78,7 +83,8 @@ class Health:
         )
 
     def _warnings(self) -> list[CameraWarning]:
-        warnings, outcomes = [], list(self._outcomes)
+        warnings = []
+        outcomes = list(self._outcomes)
         if self.beat.view:
             warnings.append(CameraWarning(code=f"view_{self.beat.view}", advice=VIEW_ADVICE[self.beat.view]))
         if len(outcomes) >= ENOUGH_OUTCOMES and outcomes.count(None) < USEFUL_SHARE * len(outcomes):

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from paho.mqtt.client import MQTTMessage
 
-from gaitwatch.events.courier import RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import RefusedError, UndeliveredError
 from gaitwatch.events.home_assistant import Topics
 from gaitwatch.events.mqtt_connection import MqttConnection, connect
 from gaitwatch.schema.cameras import CameraStatus
@@ -19,9 +19,13 @@ STATUS_FIELDS = {"id", "state", "error", "people", "walks", "last_walk_at", "war
 
 
 class MqttPublisher:
+    """The `Consumer` for MQTT."""
+
     def __init__(self, url: str, topics: Topics, statuses: Callable[[], list[CameraStatus]]) -> None:
         self.status_due_s = 0.0
-        self._url, self._topics, self._statuses = urlsplit(url), topics, statuses
+        self._url = urlsplit(url)
+        self._topics = topics
+        self._statuses = statuses
         self._connection: MqttConnection | None = None
         self._retained: dict[str, str] = {}  # as sent on this connection
         self._on_broker: set[str] = set()  # cameras with a retained status, also from earlier runs
@@ -32,7 +36,7 @@ class MqttPublisher:
     def error(self) -> str | None:
         return self._error or self._status_refusal
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         if not (self._connection and self._connection.is_open):
             self._connect()
         if time.monotonic() >= self.status_due_s:

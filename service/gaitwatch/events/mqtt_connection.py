@@ -9,7 +9,7 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from gaitwatch.events.courier import RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import RefusedError, UndeliveredError
 from gaitwatch.events.home_assistant import Topics
 
 TIMEOUT_S = 5.0
@@ -29,12 +29,15 @@ def connect(url: SplitResult, topics: Topics) -> "MqttConnection":
 
 
 class MqttConnection:
+    """A paho client that waits for each acknowledgement."""
+
     def __init__(self, url: SplitResult, topics: Topics, version: MQTTProtocolVersion) -> None:
         self._answered = threading.Event()
         self._connack: ReasonCode | None = None
         self._puback: ReasonCode | None = None  # one message is in flight at a time
         name = f"gaitwatch {topics.prefix}"
-        self._client = client = Client(CallbackAPIVersion.VERSION2, name, protocol=version, reconnect_on_failure=False)
+        client = Client(CallbackAPIVersion.VERSION2, name, protocol=version, reconnect_on_failure=False)
+        self._client = client
         client.on_connect = self._note_connack
         client.on_disconnect = lambda *_: self._answered.set()
         client.on_publish = self._note_puback
@@ -56,8 +59,8 @@ class MqttConnection:
     def is_open(self) -> bool:
         return self._client.is_connected()
 
-    def subscribe(self, pattern: str, hear: Callable[[MQTTMessage], None]) -> None:
-        self._client.on_message = lambda _client, _data, message: hear(message)
+    def subscribe(self, pattern: str, on_message: Callable[[MQTTMessage], None]) -> None:
+        self._client.on_message = lambda _client, _data, message: on_message(message)
         self._client.subscribe(pattern)
 
     def publish(self, topic: str, payload: str, retain: bool) -> None:

@@ -22,6 +22,8 @@ State = Literal["connecting", "online", "offline", "paused"]
 
 
 class Address(Form):
+    """How to reach a camera."""
+
     url: str = Field(
         max_length=2000, description="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder."
     )
@@ -45,10 +47,13 @@ class Address(Form):
 
 
 class CameraConfig(Address):
+    """A camera's settings."""
+
     id: Name
     far: Far = DEFAULT_FAR
     paused: bool = False
     loop: bool = Field(False, description="Replay a file for ever, instead of once.")
+    gate: bool = Field(True, description="Leave an empty scene undecoded. False decodes every frame, at more CPU.")
     watch: list[Polygon] = Field([], max_length=20, description="Corners are fractions of the width and height.")
     ignore: list[Polygon] = Field([], max_length=20)
 
@@ -64,11 +69,14 @@ class CameraChange(Form):
     far: Far | None = None
     paused: bool | None = None
     loop: bool | None = None
+    gate: bool | None = None
     watch: list[Polygon] | None = None
     ignore: list[Polygon] | None = None
 
 
 class StreamFacts(BaseModel):
+    """What a camera was found to send."""
+
     codec: str
     width: int
     height: int
@@ -76,6 +84,8 @@ class StreamFacts(BaseModel):
 
 
 class CameraWarning(BaseModel):
+    """Something that makes a running camera less useful."""
+
     code: str
     advice: str
 
@@ -102,6 +112,8 @@ class CameraHealth(BaseModel):
 
 
 class CameraStatus(CameraHealth):
+    """A camera's health and settings."""
+
     id: str
     url: str = Field(description="Only the scheme and host, unless the key is an admin's.")
     username: str | None = Field(description="Null unless the key is an admin's.")
@@ -110,11 +122,14 @@ class CameraStatus(CameraHealth):
     far: float
     paused: bool = Field(description="This camera's own switch. A paused site stops it too.")
     loop: bool
+    gate: bool = True
     watch: list[Polygon]
     ignore: list[Polygon]
 
 
 class LiveFigure(BaseModel):
+    """One track in the live picture."""
+
     track: int
     box: tuple[int, int, int, int]
     outline: list[list[tuple[int, int]]]

@@ -6,10 +6,12 @@ from collections.abc import Callable
 
 log = logging.getLogger(__name__)
 
-LAST_TURN_S = 5.0
+LAST_RUN_S = 5.0
 
 
 class Housekeeping:
+    """Runs periodic jobs, each on a thread of its own."""
+
     def __init__(self) -> None:
         self._closing = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -22,15 +24,17 @@ class Housekeeping:
     def close(self) -> None:
         self._closing.set()
         for thread in self._threads:
-            thread.join(LAST_TURN_S)
+            thread.join(LAST_RUN_S)
 
     def _repeat(self, period_s: float, name: str, job: Callable[[], object]) -> None:
         failing = False
         while not self._closing.is_set():
             try:
-                more, failing = job() is True, False
+                more = job() is True
+                failing = False
             except Exception as error:
                 if not failing:
                     log.warning("%s failed, and will be tried again", name, extra={"error": repr(error)})
-                more, failing = False, True
+                more = False
+                failing = True
             self._closing.wait(0.01 if more else period_s)

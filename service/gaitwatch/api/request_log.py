@@ -26,7 +26,9 @@ SAFETY_HEADERS = {
 }
 
 
-class Observer:
+class RequestLog:
+    """The outermost middleware. It also turns any error into a problem document."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -35,12 +37,14 @@ class Observer:
             return await self._app(scope, receive, send)
         given = Headers(scope=scope).get("x-request-id", "")
         request_id = given if GIVEN_ID.fullmatch(given) else uuid.uuid4().hex
-        began_s, has_answered = time.perf_counter(), False
+        began_s = time.perf_counter()
+        has_answered = False
 
-        async def send_observed(message: Message) -> None:
+        async def send_logged(message: Message) -> None:
             nonlocal has_answered
             if message["type"] == "http.response.start":
-                has_answered, headers = True, MutableHeaders(scope=message)
+                has_answered = True
+                headers = MutableHeaders(scope=message)
                 for name, value in (SAFETY_HEADERS | {"X-Request-ID": request_id}).items():
                     headers.setdefault(name, value)
                 _record(scope, message["status"], time.perf_counter() - began_s)
@@ -48,19 +52,20 @@ class Observer:
 
         with bound_contextvars(request_id=request_id):
             try:
-                await self._app(scope, receive, send_observed)
+                await self._app(scope, receive, send_logged)
             except asyncio.CancelledError:  # only a stopping server cancels a request, and would answer 500
                 if not has_answered:
-                    await outage("shutting_down", "The service is stopping. Try again.")(scope, receive, send_observed)
+                    await outage("shutting_down", "The service is stopping. Try again.")(scope, receive, send_logged)
             except Exception as error:
                 if has_answered:
                     raise
-                await explain(error)(scope, receive, send_observed)
+                await explain(error)(scope, receive, send_logged)
         return None
 
 
 def _record(scope: Scope, status: int, duration_s: float) -> None:
-    route, method = _pattern(scope), scope["method"]
+    route = _pattern(scope)
+    method = scope["method"]
     method = method if method in HTTPMethod.__members__ else "OTHER"
     metrics.REQUESTS.labels(method, route, status).inc()
     metrics.REQUEST_SECONDS.labels(method, route).observe(duration_s)
