@@ -29,7 +29,7 @@ EVENT_SPAN_S = 29 * 86400
 def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
     found = []
     for seed in shards:
-        for person in rendered(REPOSITORY / ".cache" / "population", [seed], walks.render_shard)[:, :days]:
+        for person in walks.MODELLED.shards(REPOSITORY / ".cache" / "population", [seed])[:, :days]:
             rows = population_model().embed(person["images"] / walks.LEVELS, person["timing"])
             found.append([Signature(row[None]) for row in rows])
     return found

@@ -12,6 +12,8 @@ from gaitwatch.synthetic.figure import Material
 from gaitwatch.synthetic.population import Person
 from gaitwatch.synthetic.wardrobe import Outfit
 from gaitwatch.vision.window import COLUMNS, PERSON_ROWS, ROWS
+from models.recipes.walkers import captured
+from models.recipes.walkers.mesh import Mesh
 
 OVERSAMPLING = 2
 SHAPE = (ROWS * OVERSAMPLING, COLUMNS * OVERSAMPLING)
@@ -20,13 +22,19 @@ POSES = 6
 
 
 class Compositor:
-    def __init__(self, seed: int) -> None:
+    """`framed` pictures always show a whole walker, well placed in the window, as the frames of a walk do."""
+
+    def __init__(self, seed: int, framed: bool) -> None:
+        self.framed = framed
         self.rng = rng = np.random.default_rng(seed)
         self.sceneries = [textures.scenery(rng, (BANK_PX, BANK_PX)) for _ in range(80)]
         self.grains = [textures.grain(rng, (BANK_PX, BANK_PX)) for _ in range(20)]
         self.blotches = [textures.noise(rng, (BANK_PX, BANK_PX), rng.uniform(10, 50)) for _ in range(20)]
         self.white = [rng.standard_normal((BANK_PX, BANK_PX), np.float32) for _ in range(4)]
         self.figures = [self._figure() for _ in range(250)]
+        if framed:
+            self.figures += [self._mesh(person) for person in captured.draw(rng, 500)]
+        self.camouflage = 0.29 if framed else 0.2  # the share of clothes in the colour of what is behind them
 
     def sample(self) -> Image:
         """(8, ROWS, COLUMNS): frame YUV, background YUV, the central person, and all else that moves."""
@@ -34,12 +42,15 @@ class Compositor:
         empty = self._patch(self.sceneries)
         frame, background = empty.copy(), empty.copy()
         person, others = np.zeros((2, *SHAPE), np.uint8)
-        tracked = rng.random() < 0.8
+        tracked = self.framed or rng.random() < 0.8
         camera = self._camera(tracked)
-        kind = rng.random()
+        kind = 0 if self.framed else rng.random()
 
         if kind < 0.84:
-            company = [self._beside(camera, tracked) for _ in range(rng.choice(3, p=[0.68, 0.26, 0.06]))]
+            company = [
+                self._beside(camera, tracked)
+                for _ in range(rng.choice(3, p=[0.85, 0.13, 0.02] if self.framed else [0.68, 0.26, 0.06]))
+            ]
             palette = self._palette(empty)
             for viewpoint in sorted([camera, *company], key=lambda each: each.centre_px[1] + each.stature_px / 2):
                 if viewpoint is camera:
@@ -67,7 +78,7 @@ class Compositor:
     def _figure(self) -> Figure:
         rng = self.rng
         person = Person.draw(rng).at_pace(rng.uniform(0.6, 1.45))
-        kind = rng.random()
+        kind = 1 if self.framed else rng.random()
         if kind < 0.07:
             person = replace(person, stride=rng.uniform(0, 0.3), step_width=rng.uniform(0.05, 0.2))
         elif kind < 0.11:
@@ -76,11 +87,25 @@ class Compositor:
             person = replace(person, arm_out=rng.uniform(5, 45), arm_offset=rng.uniform(0, 90), elbow_bend=70)
         elif kind < 0.18:
             person = replace(person, stride=1.3, knee_offset=18, elbow_bend=85, lean=9)
-        heading = rng.uniform(0, 360) if rng.random() < 0.6 else rng.choice([0, 180]) + 12 * rng.normal()
         times = np.arange(POSES) / POSES * person.cycle_s
-        figure = Figure.walking(person, Outfit.draw(rng).for_any_day(rng), times, heading, rng.random())
+        figure = Figure.walking(person, Outfit.draw(rng).for_any_day(rng), times, self._heading(), rng.random())
         centred = figure.points - figure.points[:, :48].mean(axis=1, keepdims=True) * (1, 0, 1)
         return replace(figure, points=centred)
+
+    def _mesh(self, person: captured.CapturedWalker) -> Mesh:
+        rng = self.rng
+        outfit = person.outfit.for_any_day(rng)
+        if rng.random() < 0.1:
+            outfit = replace(outfit.with_coat(rng), hem=rng.uniform(0.2, 0.36), hem_flare=rng.uniform(0, 0.07))
+        today = person.on_a_day(rng.uniform(0.7, 1.3), outfit, rng)
+        mesh = Mesh.walking(*today, np.arange(2 * POSES) / (2 * POSES) + rng.random(), self._heading(), rng)
+        points = mesh.points[::2]
+        trunk = points[:, np.flatnonzero(person.body.share("waist", "chest") > 0.5)]
+        return replace(mesh, points=points - trunk.mean(axis=1, keepdims=True) * (1, 0, 1))
+
+    def _heading(self) -> float:
+        rng = self.rng
+        return rng.uniform(0, 360) if rng.random() < 0.6 else rng.choice([0, 180]) + 12 * rng.normal()
 
     def _pose(self) -> tuple[Figure, Floats]:
         figure = self.figures[self.rng.integers(len(self.figures))]
@@ -91,10 +116,12 @@ class Compositor:
         rng = self.rng
         # With less spread the network learns to fill the window, and grows into shadows and neighbours.
         scale = np.exp(rng.normal(-0.03, rng.choice([0.05, 0.15])) if tracked else rng.uniform(-0.65, 0.7))
+        if self.framed:
+            scale = np.exp(rng.normal(-0.03, 0.05))
         elevation = rng.uniform(-3, 12) if rng.random() < 0.6 else rng.uniform(10, 40)
         stature = PERSON_ROWS * OVERSAMPLING * scale / np.cos(np.radians(elevation)) ** 0.7
         spread = (7, 4 + 70 * abs(scale - 1)) if tracked else (17, 10 + 45 * abs(scale - 1))
-        x, y = np.array(SHAPE[::-1]) / 2 + rng.normal(size=2) * spread
+        x, y = np.array(SHAPE[::-1]) / 2 + rng.normal(size=2) * (4 if self.framed else spread)
         return Camera(rng.uniform(2, 10), elevation, stature, (x, y))
 
     def _beside(self, camera: Camera, tracked: bool, nearest: float = 0.15) -> Camera:
@@ -115,14 +142,14 @@ class Compositor:
         def cloth(row: float) -> Floats:
             behind = scene[int(row * SHAPE[0]), SHAPE[1] // 4 : -SHAPE[1] // 4].mean(axis=0)
             kind = rng.random()
-            if kind < 0.2:
-                return np.asarray(behind + rng.normal(size=3) * (9, 3, 3))
-            if kind < 0.3:  # the hue of a shadow on this background
+            if kind < self.camouflage:
+                return np.asarray(behind + rng.normal(size=3) * (45 * self.camouflage, 3, 3))
+            if kind < self.camouflage + 0.1:  # the hue of a shadow on this background
                 return np.array([behind[0] * rng.uniform(0.4, 0.9), *behind[1:]])
             return textures.colour(rng, rng.uniform(8, 60) if kind < 0.6 else None)
 
         skin = np.array([rng.uniform(50, 215), 128 - rng.uniform(4, 18), 128 + rng.uniform(5, 22)])
-        if rng.random() < 0.3:
+        if rng.random() < self.camouflage + 0.1:
             skin[0] = scene[SHAPE[0] // 8, SHAPE[1] // 2, 0] + rng.normal(0, 12)
         top, legs = cloth(0.35), cloth(0.7)
         sleeve = top * (rng.uniform(0.88, 1.12), 1, 1) if rng.random() < 0.85 else cloth(0.35)
@@ -227,7 +254,7 @@ class Compositor:
     def _add_occluders(self, frame: Floats, background: Floats, person: Image, others: Image) -> None:
         """The outline carries on behind a post, and ends at anything wider."""
         rng, kind = self.rng, self.rng.random()
-        if kind > 0.14:
+        if kind > (0.04 if self.framed else 0.14):
             return
         mask = np.zeros(SHAPE, np.uint8)
         x, y = int(rng.integers(SHAPE[1])), int(rng.integers(SHAPE[0] // 2, SHAPE[0]))
@@ -279,7 +306,9 @@ class Compositor:
     def _cut_at_frame_edge(self, planes: Image) -> None:
         rng = self.rng
         rows, columns = rng.integers(1, ROWS * 0.8), rng.integers(1, COLUMNS * 0.6)
-        if rng.random() < 0.4:
+        if self.framed:
+            rows, columns = rng.integers(1, (7, 14))
+        elif rng.random() < 0.4:
             rows = rng.integers(1, 10)
         for outside in (np.s_[:rows], np.s_[-rows:], np.s_[:, :columns], np.s_[:, -columns:]):
             if rng.random() < 0.07:

@@ -7,14 +7,16 @@ import cv2
 import numpy as np
 
 from gaitwatch.arrays import Floats, above
+from gaitwatch.embedding.harmonics import AlignedCycle
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import canvas, travel
 from gaitwatch.gait.cycles import MIN_FRAMES, find_rhythm
-from gaitwatch.gait.walk import Cycle, Walk
+from gaitwatch.gait.walk import Cycle
 from gaitwatch.synthetic.population import Person
 from gaitwatch.synthetic.wardrobe import Outfit
 from gaitwatch.vision.silhouette import Silhouette
 from models.recipes import walks
+from models.recipes.walkers.modelled import ModelledWalker
 
 CAMERAS_PER_SHARD, PEOPLE_PER_CAMERA = 100, 10
 FAULT_SHARES = (0.17, 0.17, 0.22, 0.12, 0.07, 0.25)  # in the order of a Distortion's fields
@@ -74,7 +76,7 @@ def render_shard(seed: int) -> Floats:
 
 
 def _camera(rng: np.random.Generator) -> Floats:
-    view = walks.draw_view(rng, rng.random() < walks.FRONTAL_PEOPLE)
+    view = walks.draw_view(walks.MODELLED, rng.random() < walks.FRONTAL_PEOPLE, rng)
     uniform = Outfit.draw(rng).with_coat(rng) if rng.random() < UNIFORM_SHARE else None
     distortion = Distortion() if uniform else Distortion.draw(rng)
     pairs = []
@@ -88,7 +90,7 @@ def _camera(rng: np.random.Generator) -> Floats:
 
 def _rightwards(person: Person, outfit: Outfit, view: tuple[float, float], seed: int) -> list[Silhouette]:
     """A tilt leans walkers forwards or backwards by their direction, so a camera keeps to one."""
-    silhouettes = walks.render_cycle(person, outfit, view, np.random.default_rng(seed))
+    silhouettes = walks.render_cycle(ModelledWalker(person, outfit), view, np.random.default_rng(seed))
     return silhouettes if silhouettes[0].box.x <= silhouettes[-1].box.x else [_mirrored(each) for each in silhouettes]
 
 
@@ -99,7 +101,7 @@ def _row(silhouettes: list[Silhouette]) -> Floats:
     rhythm = find_rhythm(times_s, canvases, abs(travel.velocity(silhouettes)[0]))
     frames = max(np.searchsorted(times_s, times_s[0] + 1.1 * rhythm.period_s), MIN_FRAMES)
     cycle = Cycle(silhouettes[:frames], canvases[:frames], rhythm.period_s, rhythm.sideways, rhythm.fit)
-    return Signature.of(Walk(0, [cycle], (0, 0))).rows[0]
+    return Signature.of_cycles([AlignedCycle.of(cycle)], cycle.sideways).rows[0]
 
 
 def _mirrored(silhouette: Silhouette) -> Silhouette:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,13 @@ from models.recipes.population_network import (
     PopulationModel,
     PopulationNetwork,
 )
-from models.recipes.shards import rendered
 from models.recipes.statistics import write_statistics
-from models.recipes.training import export, optimise
+from models.recipes.training import export, half_precision, optimise
 
 PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
 TEMPERATURE = 0.1
 STILL_IMAGE_SHARE = 0.3  # shown only their energy image, so that finished energy images work too
-LINEAR_PEOPLE, LINEAR_MAX_VIEW_DEG = 4000, 63  # one linear map cannot serve frontal views as well
+LINEAR_PEOPLE, LINEAR_MAX_VIEW_DEG = 2500, 63  # of each population; one linear map cannot serve frontal views as well
 
 
 def inputs(batch: Floats) -> tuple[torch.Tensor, torch.Tensor]:
@@ -68,53 +68,61 @@ def same_person_loss(embeddings: torch.Tensor) -> torch.Tensor:
     return functional.cross_entropy(similarity.flatten(0, 1), partners)
 
 
-def train(people: Floats, steps: int, state: Path) -> PopulationNetwork:
+def train(populations: list[Floats], steps: int) -> PopulationNetwork:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(0)
     network = PopulationNetwork().to(memory_format=torch.channels_last)
+    turns = cycle(zip(populations, network.traits, strict=True))
 
     def batch_loss() -> torch.Tensor:
+        people, trait_head = next(turns)  # one at a time, or telling the populations apart would pay
         chosen = rng.choice(len(people), (PEOPLE_PER_BATCH, 1), replace=False)
         days = rng.random((PEOPLE_PER_BATCH, walks.WALKS_PER_PERSON)).argsort(axis=1)[:, :WALKS_PER_PERSON]
         batch = people[chosen, days].ravel()
-        embeddings, bands, setting = network(*spoiled(*inputs(batch)))
+        images, timing = spoiled(*inputs(batch))
+        with half_precision():
+            outputs = network(images, timing)
+        embeddings, bands, setting = (each.float() for each in outputs)
         traits, view, cover = (torch.from_numpy(batch[name].copy()) for name in ("traits", "view", "cover"))
+        angles = view.abs() / torch.tensor([VIEW_UNIT_DEG, ELEVATION_UNIT_DEG])
         return (
             0.5 * same_person_loss(embeddings[:, None])
             + same_person_loss(bands)
-            + 4 * functional.mse_loss(network.traits(embeddings), traits)
-            + 0.5
-            * functional.smooth_l1_loss(
-                setting[:, :2], view.abs() / torch.tensor([VIEW_UNIT_DEG, ELEVATION_UNIT_DEG]), beta=0.2
-            )
+            + 4 * functional.mse_loss(trait_head(embeddings), traits)
+            + 0.5 * functional.smooth_l1_loss(setting[:, :2], angles, beta=0.2)
             + 0.2 * functional.binary_cross_entropy_with_logits(setting[:, 2:], cover)
         )
 
-    optimise(network, batch_loss, steps, rate=3e-3, report=lambda: torch.save(network.state_dict(), state))
+    optimise(network, batch_loss, steps, rate=3e-3)
     return network
 
 
-def finish(network: PopulationNetwork, people: Floats, path: Path) -> None:
+def finish(network: PopulationNetwork, populations: list[Floats], path: Path) -> None:
     model = PopulationModel(network).eval()
-    sideways = people[
-        np.flatnonzero((np.abs(people["view"][..., 0]) < LINEAR_MAX_VIEW_DEG).all(axis=1))[:LINEAR_PEOPLE]
-    ]
+    sideways = np.concatenate([_seen_from_the_side(people) for people in populations])
     images, timing = inputs(sideways.ravel())
-    for part in model.parts:
+    for part in (*model.parts, model.encoder):
         part.fit(images, np.repeat(np.arange(len(sideways)), walks.WALKS_PER_PERSON))
     export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True, layout=json.dumps(LAYOUT))
 
 
+def _seen_from_the_side(people: Floats) -> Floats:
+    is_sideways = (np.abs(people["view"][..., 0]) < LINEAR_MAX_VIEW_DEG).all(axis=1)
+    return people[np.flatnonzero(is_sideways)[:LINEAR_PEOPLE]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shards", type=int, default=28)
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--shards", type=int, default=10, help="of each population")
+    parser.add_argument("--steps", type=int, default=9000)
     parser.add_argument("--cache", type=Path, default=Path(".cache/population"))
     options = parser.parse_args()
-    people = rendered(options.cache, range(options.shards), walks.render_shard)
-    finish(train(people, options.steps, options.cache / "state.pt"), people, FOLDER / "population.onnx")
+    populations = [population.shards(options.cache, range(options.shards)) for population in walks.POPULATIONS]
+    network = train(populations, options.steps)
+    torch.save(network.state_dict(), options.cache / "state.pt")
+    finish(network, populations, FOLDER / "population.onnx")
     write_statistics(options.cache)
 
 

@@ -1,4 +1,4 @@
-"""The population model: a small network and linear parts, whose outputs together are a cycle's features."""
+"""The population model: a small network, linear parts and a pretrained encoder, which give a cycle's features."""
 
 import torch
 from torch import nn
@@ -7,6 +7,7 @@ from torch.nn import functional
 from gaitwatch.embedding.harmonics import CHANNELS
 from gaitwatch.gait import canvas
 from models.recipes import walks
+from models.recipes.encoder import STAGES, Encoder
 from models.recipes.linear_parts import PARTS, LinearPart
 from models.recipes.training import convolution
 
@@ -17,7 +18,9 @@ MIN_STRIDE_ACROSS = 0.25  # heights; with less, the view is too frontal for timi
 TYPICAL_PERIOD_S, TYPICAL_STRIDE = 1.1, 0.8
 VIEW_UNIT_DEG, ELEVATION_UNIT_DEG = 45, 15
 WHOLE_BODY_WEIGHT = 0.6  # against 1 for all the bands, and 1 for all the linear parts
+ENCODER_STAGE_WEIGHT = 0.6
 LAYOUT = {"whole": EMBEDDING, "bands": BANDS * BAND_EMBEDDING} | {name: part.components for name, part in PARTS.items()}
+LAYOUT |= {f"encoder {name}": components for name, (_, components) in STAGES.items()}
 
 
 class PopulationNetwork(nn.Module):
@@ -37,7 +40,7 @@ class PopulationNetwork(nn.Module):
         self.timing = nn.Linear(3, FEATURES)
         self.refine = nn.Sequential(nn.ReLU(), nn.Linear(FEATURES, FEATURES), nn.BatchNorm1d(FEATURES), nn.ReLU())
         self.embedding = nn.Linear(FEATURES, EMBEDDING)
-        self.traits = nn.Linear(EMBEDDING, walks.WALK["traits"].shape[0])
+        self.traits = nn.ModuleList(nn.Linear(EMBEDDING, walks.WALK["traits"].shape[0]) for _ in walks.POPULATIONS)
         self.setting = nn.Linear(FEATURES, 4)
         self.register_buffer("height", torch.linspace(-1, 1, canvas.ROWS)[:, None])
 
@@ -68,6 +71,7 @@ class PopulationModel(nn.Module):
         super().__init__()
         self.network = network
         self.parts = nn.ModuleList(LinearPart(part) for part in PARTS.values())
+        self.encoder = Encoder()
 
     def forward(self, images: torch.Tensor, timing: torch.Tensor) -> torch.Tensor:
         whole, bands, setting = self.network(images, timing)
@@ -75,5 +79,6 @@ class PopulationModel(nn.Module):
             functional.normalize(whole) * WHOLE_BODY_WEIGHT,
             functional.normalize(bands, dim=2).flatten(1) / BANDS**0.5,
             *(functional.normalize(part(images)) / len(PARTS) ** 0.5 for part in self.parts),
+            *(functional.normalize(stage) * ENCODER_STAGE_WEIGHT for stage in self.encoder(images)),
         ]
         return torch.cat([setting[:, :1] * VIEW_UNIT_DEG, *features], dim=1)

@@ -1,6 +1,8 @@
 """Trains silhouette.onnx, which cuts one person out of a frame given the background behind them."""
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -13,7 +15,7 @@ from gaitwatch.arrays import Image
 from gaitwatch.runtime.networks import FOLDER
 from models.recipes.composites import Compositor
 from models.recipes.shards import rendered
-from models.recipes.training import convolution, export, optimise
+from models.recipes.training import convolution, export, half_precision, optimise
 
 SHARD_SIZE = 4000
 BATCH = 24
@@ -50,7 +52,9 @@ class SilhouetteNetwork(nn.Module):
             x = x.contiguous(memory_format=torch.channels_last)
         skips = []
         for level, layer in enumerate(self.down):
-            x = layer(x) + self.place if level == 2 else layer(x)
+            x = layer(x)
+            if level == 2:
+                x = x + self.place.to(x.dtype)
             skips.append(x)
         for narrow, layer, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
             x = layer(functional.interpolate(narrow(x), scale_factor=2) + skip)
@@ -66,40 +70,40 @@ class Masks(nn.Module):
         return (torch.sigmoid(self.network(planes)) * 255.49).to(torch.uint8)
 
 
-def render_shard(seed: int) -> Image:
+def render_shard(framed: bool, seed: int) -> Image:
     cv2.setNumThreads(1)
-    compositor = Compositor(seed)
+    compositor = Compositor(seed, framed)
     return np.stack([compositor.sample() for _ in range(SHARD_SIZE)])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shards", type=int, default=16)
-    parser.add_argument("--steps", type=int, default=28000)
-    parser.add_argument("--cache", type=Path, default=Path(".cache/silhouette"))
-    parser.add_argument("--out", type=Path, default=FOLDER / "silhouette.onnx")
+def train(name: str, make: Callable[[], nn.Module], framed: bool, shards: int, steps: int) -> None:
+    """Writes `name`.onnx. The last two are defaults for the command line."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--shards", type=int, default=shards)
+    parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--cache", type=Path, default=Path(".cache") / name)
     options = parser.parse_args()
 
-    samples = rendered(options.cache, range(options.shards), render_shard)
+    samples = rendered(options.cache, range(options.shards), partial(render_shard, framed))
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(0)
-    network = SilhouetteNetwork().to(memory_format=torch.channels_last)
+    network = make().to(memory_format=torch.channels_last)
 
     def batch_loss() -> torch.Tensor:
         batch = samples[rng.integers(len(samples), size=BATCH)]
         planes = torch.from_numpy(batch[..., :: rng.choice([-1, 1])].copy())
-        logits, truth = network(planes[:, :6]).contiguous(), planes[:, 6:] / 255
+        with half_precision():
+            logits = network(planes[:, :6])
+        logits = logits.float().contiguous()
+        truth = planes[:, 6:] / 255
         person = functional.binary_cross_entropy_with_logits(logits[:, 0], truth[:, 0])
         return person + 0.35 * functional.binary_cross_entropy_with_logits(logits[:, 1], truth[:, 1])
 
-    def save() -> None:
-        torch.save(network.state_dict(), options.cache / "state.pt")
-        export(Masks(network).eval(), {"input": torch.from_numpy(samples[:1, :6])}, options.out)
-
-    optimise(network, batch_loss, options.steps, rate=6e-3, report=save)
+    optimise(network, batch_loss, options.steps, rate=6e-3)
+    export(Masks(network).eval(), {"input": torch.from_numpy(samples[:1, :6])}, FOLDER / f"{name}.onnx")
 
 
 if __name__ == "__main__":
-    main()
+    train("silhouette", SilhouetteNetwork, framed=False, shards=16, steps=28000)

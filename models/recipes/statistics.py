@@ -15,27 +15,40 @@ from gaitwatch.runtime.networks import FOLDER
 from models.recipes import distortions, walks
 from models.recipes.shards import rendered
 
-PEOPLE_SHARDS, CAMERA_SHARDS = range(1001, 1007), range(12)
+PEOPLE_SHARDS, CAMERA_SHARDS = range(1001, 1004), range(12)
 # Against 1 for how a person changes from day to day. A distortion is rare, but moves everyone the same way.
 SHARED_DISTORTION_WEIGHT, OWN_DISTORTION_WEIGHT = 4.0, 0.5
-RIDGE = 0.07  # of the day-to-day scatter's mean eigenvalue
+RIDGE = 0.3  # of the day-to-day scatter's mean eigenvalue
 DISTORTION_DIRECTIONS = 48
 CHANCES = np.array([0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5])
 NEAR_KNOT_DEG = 15
 NOISE_DRAWS = 5
+FACING_MAX_VIEW_DEG, FACING_RIDGE = 65, 0.006
 
 
 def rendered_rows(cache: Path) -> tuple[Floats, Floats]:
     """Signature rows: (people, walks, ·), and those of `distortions.render_shard`."""
     model = population_model()
-    shards = (rendered(cache, [seed], walks.render_shard) for seed in PEOPLE_SHARDS)
+    shards = (population.shards(cache, [seed]) for population in walks.POPULATIONS for seed in PEOPLE_SHARDS)
     people = [model.embed(own["images"] / walks.LEVELS, own["timing"]) for shard in shards for own in shard]
     # These shards hold one network's output, so they are kept under a fingerprint of it.
     fingerprint = hashlib.sha256(people[0].round(2).tobytes()).hexdigest()[:8]
     return np.array(people), rendered(cache / f"cameras-{fingerprint}", CAMERA_SHARDS, distortions.render_shard)
 
 
-def fit(people: Floats, cameras: Floats) -> Statistics:
+def fit_facing(cache: Path) -> Floats:
+    """Ridge regression of energy images against their mirror images, in cells of 2×2 pixels."""
+    people = np.concatenate([population.shards(cache, PEOPLE_SHARDS[:2]) for population in walks.POPULATIONS])
+    energies = people["images"][:, :, 0][np.abs(people["view"][..., 0]) < FACING_MAX_VIEW_DEG] / walks.LEVELS
+    count, rows, columns = energies.shape
+    cells = energies.reshape(count, rows // 2, 2, columns // 2, 2).mean(axis=(2, 4))
+    asymmetries = (cells - cells[..., ::-1]).reshape(count, -1)
+    scatter = asymmetries.T @ asymmetries / count + FACING_RIDGE * np.eye(asymmetries.shape[1])
+    weights = np.linalg.solve(scatter, asymmetries.mean(axis=0))
+    return np.kron(weights.reshape(cells.shape[1:]), np.ones((2, 2)))
+
+
+def fit(people: Floats, cameras: Floats, facing: Floats) -> Statistics:
     views_deg, features = people[..., 0], people[..., 1:].astype(float)
     count = features.shape[-1]
     weights = knot_weights(views_deg)
@@ -57,7 +70,7 @@ def fit(people: Floats, cameras: Floats) -> Statistics:
     real = pairs[0] + np.random.default_rng(0).normal(0, REAL_SPREAD.min(), (NOISE_DRAWS, len(pairs[0])))
     scores = np.quantile(real / real.std(), 1 - CHANCES)
     spreads = np.array([each.std() for each in pairs])
-    return Statistics(means, whitener, variances, telltales, spreads, CHANCES, scores)
+    return Statistics(facing, means, whitener, variances, telltales, spreads, CHANCES, scores)
 
 
 def scatters(groups: Floats) -> tuple[Floats, Floats]:
@@ -79,7 +92,7 @@ def impostor_similarities(points: Floats, wanted: Floats) -> Floats:
 def write_statistics(cache: Path) -> None:
     import onnx  # only the `train` group has it, and benchmarks import this module
 
-    statistics = fit(*rendered_rows(cache))
+    statistics = fit(*rendered_rows(cache), fit_facing(cache))
     model = onnx.load(FOLDER / "population.onnx")
     notes = {note.key: note.value for note in model.metadata_props}
     onnx.helper.set_model_props(model, notes | {"statistics": statistics.to_text()})

@@ -19,9 +19,12 @@ def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def optimise(
-    network: nn.Module, batch_loss: Callable[[], torch.Tensor], steps: int, rate: float, report: Callable[[], None]
-) -> None:
+def half_precision() -> torch.autocast:
+    """About twice as fast on a processor with bfloat16 instructions, and slower on others."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+def optimise(network: nn.Module, batch_loss: Callable[[], torch.Tensor], steps: int, rate: float) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, rate, total_steps=steps, pct_start=0.05, anneal_strategy="linear", cycle_momentum=False
@@ -37,9 +40,6 @@ def optimise(
         if step % REPORT_EVERY_STEPS == 0 or step == steps:
             recent = np.mean(losses[-REPORT_EVERY_STEPS:])
             print(f"step {step} loss {recent:.4f} after {time.monotonic() - started:.0f} s", flush=True)
-            network.eval()
-            report()
-            network.train()
     network.eval()
 
 

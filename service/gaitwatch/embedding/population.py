@@ -13,7 +13,7 @@ from gaitwatch.arrays import Floats
 from gaitwatch.runtime.networks import FOLDER, network
 
 # Raise this when code changes what the same outlines give; stored signatures are then recomputed.
-RECIPE = 1
+RECIPE = 2
 KNOTS_DEG = np.array([0.0, 45.0, 90.0])  # what depends on the view is known at these, and interpolated
 
 
@@ -27,6 +27,7 @@ def knot_weights(view_deg: float | Floats) -> Floats:
 class Statistics:
     """Of rendered people. In standard coordinates, their within-person scatter is the identity."""
 
+    facing: Floats  # (rows, columns): its product with an energy image is positive if the walker faces right
     means: Floats  # (knots, features)
     whitener: Floats  # (features, features): from features to standard coordinates
     between: Floats  # (features,): the between-person scatter, which is diagonal there
@@ -44,6 +45,10 @@ class Statistics:
         arrays: dict[str, Any] = vars(self) | {"whitener": self.whitener.astype(np.float16)}
         np.savez(file := BytesIO(), **arrays)
         return b64encode(file.getvalue()).decode()
+
+    def faces_left(self, energy: Floats) -> bool:
+        """For a walker who is seen from the side or at an angle."""
+        return bool(np.sum(self.facing * energy) < 0)
 
     def offsets(self, features: Floats, view_deg: float | Floats) -> Floats:
         """From the mean walker at that view."""

@@ -1,5 +1,6 @@
 """A walk as the population model sees it: what stays the same about a person from day to day."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -20,10 +21,17 @@ class Signature:
     @classmethod
     def of(cls, walk: Walk) -> Self:
         cycles = [AlignedCycle.of(cycle) for cycle in walk.cycles]
+        sideways = walk.cycles[0].sideways
+        if sideways:
+            cycles = [cycle if cycle.stride_across else _facing_right(cycle) for cycle in cycles]
+        return cls.of_cycles(cycles, sideways)
+
+    @classmethod
+    def of_cycles(cls, cycles: Sequence[AlignedCycle], sideways: bool) -> Self:
         images = np.array([cycle.harmonics() for cycle in cycles])
         timing = np.array([(cycle.period_s, cycle.stride_across) for cycle in cycles])
         rows = population_model().embed(images, timing)
-        if not walk.cycles[0].sideways:
+        if not sideways:
             # Which way a frontal walker faces is chance, so both count.
             rows = (rows + population_model().embed(images[..., ::-1], timing)) / 2
         return cls(rows)
@@ -58,3 +66,9 @@ class Signature:
     @cached_property
     def view(self) -> View:
         return View.at(self.view_deg)
+
+
+def _facing_right(cycle: AlignedCycle) -> AlignedCycle:
+    """For a walker whose direction of travel is unknown."""
+    faces_left = population_model().statistics.faces_left(cycle.canvases.mean(axis=0))
+    return cycle._replace(canvases=cycle.canvases[..., ::-1]) if faces_left else cycle

@@ -7,11 +7,11 @@ from scipy.signal import find_peaks
 
 from gaitwatch.arrays import Floats, Image, Labels
 from gaitwatch.embedding.harmonics import AlignedCycle
+from gaitwatch.embedding.population import population_model
 from gaitwatch.errors import InputError
 from gaitwatch.gait import travel
 from gaitwatch.gait.canvas import ROWS, normalise
 from gaitwatch.gait.periods import CENTRE_OF_GRAVITY, RATE_HZ
-from gaitwatch.gait.signals import knee_lead
 from gaitwatch.gait.walk import Walk
 from gaitwatch.vision.silhouette import Silhouette
 
@@ -29,8 +29,8 @@ def finished_energy_image(image: Image) -> Floats:
     rows = np.flatnonzero(image.max(axis=1) > FAINT * image.max())
     if len(rows) < 2:
         raise InputError("blank_image", "The energy image is blank.")
-    placed = normalise(image[rows[0] : rows[-1] + 1])
-    return np.asarray(placed[:, :: -1 if knee_lead(placed[None]) < 0 else 1] / np.float32(image.max()))
+    placed = normalise(image[rows[0] : rows[-1] + 1]) / np.float32(image.max())
+    return np.asarray(placed[:, ::-1] if population_model().statistics.faces_left(placed) else placed)
 
 
 def key_frames(silhouettes: Sequence[Silhouette], period_s: float) -> Labels:
