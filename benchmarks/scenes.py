@@ -23,11 +23,12 @@ PURE_SHARE = 0.9
 
 
 class Purity(NamedTuple):
-    """How many walks there were, how many followed one person, and how many people those cover."""
+    """How many walks there were, how many followed one person, and how many people and how much time those cover."""
 
     walks: int
     pure: int
     people: int
+    time_share: float  # of the annotated person-time, which includes standing
 
 
 def inspect(clip: Path, *options: object) -> Any:
@@ -61,6 +62,7 @@ def pets_truth(with_ignored: bool) -> dict[int, dict[int, Box]]:
 
 def pets_purity() -> Purity:
     truth, walks, owners = pets_truth(with_ignored=True), inspect(PETS)["walks"], []
+    covered: set[tuple[int, int]] = set()  # of frame and person
     for walk in walks:
         votes: Counter[int] = Counter()
         for seen in walk["boxes"]:
@@ -70,7 +72,10 @@ def pets_purity() -> Purity:
         person, frames = votes.most_common(1)[0]
         if frames >= PURE_SHARE * len(walk["boxes"]):
             owners.append(person)
-    return Purity(len(walks), len(owners), len(set(owners)))
+            first, last = (round(walk[key] * PETS_FPS) for key in ("start_s", "end_s"))
+            covered |= {(frame, person) for frame in range(first, last + 1)}
+    annotated = {(frame, person) for frame, boxes in pets_truth(with_ignored=False).items() for person in boxes}
+    return Purity(len(walks), len(owners), len(set(owners)), len(covered & annotated) / len(annotated))
 
 
 def pets_tracking() -> dict[str, float]:

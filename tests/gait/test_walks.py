@@ -70,10 +70,10 @@ def test_an_endless_walk_is_cut_into_bounded_ones():
 @pytest.mark.parametrize("flaw", Flaw)
 def test_flawed_frames_stay_out_of_walks_and_give_the_reason(flaw):
     outlines = [
-        replace(each, flaw=flaw) if 2 < each.time_s < 4 else each for each in rendered.silhouettes(WALKER, seconds(6))
+        replace(each, flaw=flaw) if 2 < each.time_s < 5 else each for each in rendered.silhouettes(WALKER, seconds(7))
     ]
     before, skipped, after = rendered.results(outlines)
-    assert (before.end_s <= 2, skipped.reason, after.start_s >= 4) == (True, flaw, True)
+    assert (before.end_s <= 2, skipped.reason, after.start_s >= 5) == (True, flaw, True)
 
 
 def test_other_reasons_for_no_walk():

@@ -20,6 +20,7 @@ def pack(walk: Walk) -> bytes:
         cycles=[(len(cycle.silhouettes), cycle.period_s, cycle.sideways, cycle.quality) for cycle in walk.cycles],
         times_s=[silhouette.time_s for silhouette in silhouettes],
         boxes=[silhouette.box for silhouette in silhouettes],
+        anchored=[silhouette.anchored for silhouette in silhouettes],
         shapes=[silhouette.mask.shape for silhouette in silhouettes],
         pixels=np.concatenate([silhouette.mask.ravel() for silhouette in silhouettes]),
     )
@@ -30,8 +31,12 @@ def unpack(data: bytes) -> Walk:
     arrays = np.load(BytesIO(data), allow_pickle=False)
     shapes = arrays["shapes"]
     masks = np.split(arrays["pixels"], np.cumsum(shapes.prod(axis=1))[:-1])
-    frames = zip(arrays["times_s"].tolist(), arrays["boxes"].tolist(), masks, shapes, strict=True)
-    silhouettes = (Silhouette(time_s, Box(*box), mask.reshape(shape)) for time_s, box, mask, shape in frames)
+    anchors = arrays["anchored"].tolist() if "anchored" in arrays else [True] * len(shapes)
+    frames = zip(arrays["times_s"].tolist(), arrays["boxes"].tolist(), masks, shapes, anchors, strict=True)
+    silhouettes = (
+        Silhouette(time_s, Box(*box), mask.reshape(shape), anchored=anchored)
+        for time_s, box, mask, shape, anchored in frames
+    )
     cycles = []
     for count, period_s, sideways, quality in arrays["cycles"].tolist():
         own = list(islice(silhouettes, int(count)))

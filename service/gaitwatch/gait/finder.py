@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from gaitwatch.gait.bridging import cycles_in
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
-from gaitwatch.gait.judging import usable_cycles
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS, WalkSettings
 from gaitwatch.gait.stretch import Stretch
@@ -13,8 +14,16 @@ from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 
 
+class Loss(NamedTuple):
+    """Time that gave no cycles, and why."""
+
+    end_s: float
+    reason: Reason
+    weight_ms: int
+
+
 class WalkFinder:
-    """Splits one track at gaps, stops and turns, and reports each part as a walk or with the reason why not.
+    """Splits one track at long gaps, stops and turns, and reports each part as a walk or with the reason why not.
 
     With `provisional`, it also reports the walk in progress, once a cycle.
     """
@@ -36,7 +45,7 @@ class WalkFinder:
         self._reviewed_s = 0.0
         self._next_provisional_s = 0.0
         self._skipped_since_s = 0.0
-        self._skipped_ms: Counter[Reason] = Counter()
+        self._losses: list[Loss] = []  # since then
         self._first_box: Box | None = None
         self._has_moved = False
 
@@ -51,15 +60,15 @@ class WalkFinder:
             self._time_s = self._skipped_since_s = time_s
         elapsed_s = time_s - self._time_s
         self._time_s = time_s
-        if self._follows_gap(time_s, elapsed_s):
+        if self._stretch.silhouettes and time_s - self._stretch.silhouettes[-1].time_s > self._settings.max_bridge_s:
             yield from self._finish(self._stretch.take_all())
         if silhouette:
             self._note_movement(silhouette.box)
 
         if silhouette is None:
-            self._skip(Reason.HIDDEN, elapsed_s)
+            self._skip(Reason.HIDDEN, elapsed_s, time_s)
         elif silhouette.flaw:
-            self._skip(Reason(silhouette.flaw), elapsed_s)
+            self._skip(Reason(silhouette.flaw), elapsed_s, time_s)
         else:
             self._stretch.append(silhouette)
             if time_s - self._reviewed_s >= self._settings.review_every_s:
@@ -74,12 +83,6 @@ class WalkFinder:
         at_least_s = self._settings.min_skipped_s if self.has_reported else self._settings.min_track_s
         yield from self._report_skipped(self._time_s or 0.0, at_least_s)
 
-    def _follows_gap(self, time_s: float, elapsed_s: float) -> bool:
-        if not self._stretch.silhouettes:
-            return False
-        slack_s = min(elapsed_s / 2, self._settings.max_gap_slack_s)
-        return time_s - self._stretch.silhouettes[-1].time_s > self._settings.max_gap_s + slack_s
-
     def _note_movement(self, box: Box) -> None:
         if self._first_box is None:
             self._first_box = box
@@ -90,38 +93,46 @@ class WalkFinder:
         stretch = self._stretch
         if (stop := stretch.stop_index()) is not None:
             yield from self._finish(stretch.take(stop))
-            self._skip(Reason.STANDING, stretch.take_all().duration_s)
+            self._skip(Reason.STANDING, stretch.take_all().duration_s, time_s)
         elif (turn := stretch.turn_index()) is not None:
             yield from self._finish(stretch.take(turn))
         elif stretch.duration_s >= self._settings.max_walk_s:
             yield from self._finish(stretch.take_all())
         elif self._provisional and time_s >= self._next_provisional_s:
-            cycles = usable_cycles(stretch, self._settings)
+            cycles = cycles_in(stretch)
             if not isinstance(cycles, Reason):
                 self._next_provisional_s = time_s + cycles[-1].period_s
                 yield Walk(self._track, cycles, self._frame_size, final=False)
 
     def _finish(self, stretch: Stretch) -> Iterator[Walk | Skipped]:
-        cycles = usable_cycles(stretch, self._settings)
+        cycles = cycles_in(stretch)
         if isinstance(cycles, Reason):
-            self._skip(cycles, stretch.duration_s)
+            if stretch.silhouettes:
+                self._skip(cycles, stretch.seen_s, stretch.silhouettes[-1].time_s)
             return
         walk = Walk(self._track, cycles, self._frame_size)
         yield from self._report_skipped(walk.start_s, self._settings.min_skipped_s)
-        self._skipped_since_s = walk.end_s
+        self._forget_losses(walk.end_s)  # those were bridged
         self.has_reported = True
         yield walk
 
-    def _skip(self, reason: Reason, duration_s: float) -> None:
+    def _skip(self, reason: Reason, duration_s: float, end_s: float) -> None:
         weight = self._settings.whole_body_weight if reason in (Reason.RUNNING, Reason.CHOPPY) else 1
-        self._skipped_ms[reason] += round(1000 * weight * duration_s)
+        self._losses.append(Loss(end_s, reason, round(1000 * weight * duration_s)))
 
     def _report_skipped(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
-        if self._skipped_ms and until_s - self._skipped_since_s >= at_least_s:
+        weights_ms: Counter[Reason] = Counter()
+        for loss in self._losses:
+            if loss.end_s <= until_s:
+                weights_ms[loss.reason] += loss.weight_ms
+        if weights_ms and until_s - self._skipped_since_s >= at_least_s:
             self.has_reported = True
-            reason = self._skipped_ms.most_common(1)[0][0]
+            reason = weights_ms.most_common(1)[0][0]
             if reason is Reason.HIDDEN and not self._has_moved:
                 reason = Reason.STANDING
             yield Skipped(self._skipped_since_s, until_s, reason, self._track)
-        self._skipped_ms.clear()
+        self._forget_losses(until_s)
+
+    def _forget_losses(self, until_s: float) -> None:
+        self._losses = [loss for loss in self._losses if loss.end_s > until_s]
         self._skipped_since_s = until_s

@@ -1,6 +1,8 @@
 """What tunes the finding of walks in a track."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -12,7 +14,9 @@ class WalkSettings:
 
     # Where a stretch of outlines ends
     max_walk_s: float = 10.0  # bounds memory, and how long a decision can wait
-    max_gap_s: float = 0.32  # without a usable outline: more would lose most of a step
+    max_bridge_s: float = 2.0  # without a usable outline: time to pass a person, a post or an ignored strip
+    max_gap_s: float = 0.32  # a longer gap loses most of a step, so the parts around it are also judged alone
+    min_seen_share: float = 0.5  # of a stretch with such gaps, for it to be judged as a whole
     max_gap_slack_s: float = 0.075  # half a frame interval is added to that, up to this much, for slow cameras
     review_every_s: float = 0.25  # stops and turns are looked for twice in a step
     recent_s: float = 0.8  # long enough to average out one step's sway and bounce
@@ -21,6 +25,9 @@ class WalkSettings:
     turn_after_s: float = 1.4  # of walking, so that there is an earlier heading to compare with
     turn_speed: float = 0.25  # a slower walker's heading is mostly noise
     turn_cosine: float = 0.2  # between the headings: about 80 degrees
+
+    may_be_followed: bool = False  # by a camera whose motion a blank wall hides, so that only the feet show it
+    unanchored_frontal_quality: float = 0.4  # the mean over two or more cycles, when a moving camera hides the travel
 
     # Which frames count
     height_outlier: float = 0.09  # from the neighbouring frames' height: a head or feet were lost
@@ -50,6 +57,10 @@ class WalkSettings:
     min_track_s: float = 0.25  # a shorter track was probably nobody
     in_place: float = 0.2  # a hidden person who never went this far was standing, and fading into the background
     whole_body_weight: int = 3  # times: running or a low frame rate says more than the moments of coming and going
+
+    def without_travel(self) -> Self:
+        """For outlines that do not say where the walker went."""
+        return replace(self, min_speed=0, max_wavering=inf, running_speed=0, pause_s=inf, in_place=0)
 
 
 DEFAULT_WALK_SETTINGS = WalkSettings()

@@ -1,7 +1,8 @@
-"""An unbroken run of usable outlines from one track, and where a stop or a turn ends it."""
+"""A run of usable outlines from one track, and where a stop or a turn ends it."""
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,6 +28,11 @@ class Stretch:
     def duration_s(self) -> float:
         return self.silhouettes[-1].time_s - self.silhouettes[0].time_s if self.silhouettes else 0.0
 
+    @property
+    def seen_s(self) -> float:
+        """The duration without the gaps."""
+        return sum(part.duration_s for part in self.unbroken_parts())
+
     def append(self, silhouette: Silhouette) -> None:
         self.silhouettes.append(silhouette)
         self.canvases.append(normalise(silhouette.mask))
@@ -40,9 +46,23 @@ class Stretch:
     def take_all(self) -> "Stretch":
         return self.take(len(self.silhouettes))
 
+    def unbroken_parts(self) -> list["Stretch"]:
+        if len(self.silhouettes) < 2:
+            return [self]
+        intervals_s = np.diff(travel.times(self.silhouettes))
+        slack_s = min(float(np.median(intervals_s)) / 2, self.settings.max_gap_slack_s)
+        resumed = np.flatnonzero(intervals_s > self.settings.max_gap_s + slack_s) + 1
+        return [
+            replace(self, silhouettes=self.silhouettes[start:end], canvases=self.canvases[start:end])
+            for start, end in pairwise([0, *resumed, len(self.silhouettes)])
+        ]
+
+    def unanchored(self) -> "Stretch":
+        return replace(self, silhouettes=[replace(each, anchored=False) for each in self.silhouettes])
+
     def stop_index(self) -> int | None:
         """Where the person stopped, if they have lately stood still."""
-        if self.duration_s < self.settings.recent_s:
+        if self.duration_s < self.settings.recent_s or self._has_just_resumed():
             return None
         recent = self._recent_index()
         if np.linalg.norm(travel.velocity(self.silhouettes[recent:])) > self.settings.still_speed:
@@ -53,7 +73,7 @@ class Stretch:
 
     def turn_index(self) -> int | None:
         """Where the person turned, if they are lately heading another way."""
-        if self.duration_s < self.settings.turn_after_s:
+        if self.duration_s < self.settings.turn_after_s or self._has_just_resumed():
             return None
         recent = self._recent_index()
         before = travel.velocity(self.silhouettes[: recent + 1])
@@ -64,6 +84,11 @@ class Stretch:
         # The corner is the point that lies farthest along the old heading and against the new one.
         outwards = before / speeds[0] - now / speeds[1]
         return int((travel.path(self.silhouettes) @ outwards).argmax()) + 1
+
+    def _has_just_resumed(self) -> bool:
+        """After a gap, the few recent frames say nothing yet of speed or heading."""
+        seen_s = self.silhouettes[-1].time_s - self.silhouettes[self._recent_index()].time_s
+        return seen_s < self.settings.recent_s - self.settings.max_gap_s
 
     def _recent_index(self) -> int:
         since_s = self.silhouettes[-1].time_s - self.settings.recent_s

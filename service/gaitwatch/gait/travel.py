@@ -14,8 +14,14 @@ ASSUMED_DISTANCE = 3.0
 FROM_EITHER_END = (slice(None), slice(None, None, -1))
 
 
+def is_known(silhouettes: Sequence[Silhouette]) -> bool:
+    return all(silhouette.anchored for silhouette in silhouettes)
+
+
 def path(silhouettes: Sequence[Silhouette]) -> Floats:
-    """(frames, 2): rightwards, and roughly towards the camera."""
+    """(frames, 2): rightwards, and roughly towards the camera. All zeros if the camera moved."""
+    if not is_known(silhouettes):
+        return np.zeros((len(silhouettes), 2))
     boxes = [silhouette.box for silhouette in silhouettes]
     stature = median(box.h for box in boxes)
     return np.array([((x + w / 2) / stature, (y + h) / stature + ASSUMED_DISTANCE * log(h)) for x, y, w, h in boxes])

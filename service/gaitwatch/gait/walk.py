@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+import numpy as np
+
 from gaitwatch.arrays import Image
+from gaitwatch.gait import footing
 from gaitwatch.gait.reasons import ADVICE, Reason
 from gaitwatch.vision.silhouette import Silhouette
 
@@ -18,6 +21,11 @@ class Cycle:
     period_s: float
     sideways: bool
     quality: float
+
+    @property
+    def facing(self) -> int:
+        """By the feet alone, so also from a moving camera: 1 to the right, -1 to the left, 0 if they do not say."""
+        return int(np.sign(footing.speed_across(self.silhouettes, self.canvases)))
 
 
 @dataclass(frozen=True)

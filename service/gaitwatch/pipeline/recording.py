@@ -9,6 +9,7 @@ from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.pipeline.choice import choose
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.scene_kinds import SCENE_KINDS
 from gaitwatch.video.clip import clip_frames
@@ -42,10 +43,16 @@ def scan_recording(
     path: Path, kind: Input, fps: float, observe: FrameObserver | None = None
 ) -> Iterator[Walk | Skipped]:
     """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
-    if observe or kind != Input.VIDEO or holds_images(path):
+    if kind != Input.VIDEO:
         return scan(read_frames(path, kind, fps), kind, observe)
-    pipeline = Pipeline(SCENE_KINDS[kind])
-    return run(pipeline, clip_frames(path, partial(GatedDecoder, activity=pipeline)))
+
+    def analyse(pipeline: Pipeline) -> Iterator[Walk | Skipped]:
+        if holds_images(path):
+            return run(pipeline, image_frames(path, fps))
+        return run(pipeline, clip_frames(path, partial(GatedDecoder, activity=pipeline)))
+
+    choice = choose(analyse)
+    return run(choice.make_pipeline(), read_frames(path, kind, fps), observe) if observe else choice.results
 
 
 def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:

@@ -61,29 +61,30 @@ class Background:
         self.scale = self.planes[0].shape[1] / self._thumbnail.shape[1]  # frame pixels per thumbnail pixel
         self._changed_for_s = np.zeros(self._thumbnail.shape, np.float32)
         self._still_for_s = np.zeros_like(self._changed_for_s)
-        self._seen = self._seen_before = self._thumbnail
+        self.seen = self._seen_before = self._thumbnail
+        self.changed_share = 0.0  # of the latest thumbnail, `seen`: outside people, and before alignment
         self._threshold = float(MIN_CHANGE_LEVELS)
         self._refreshed_s = self._jolted_s = -np.inf
-        self._usual_share = 0.0  # changed for reasons that alignment cannot mend
+        self.unmended_share = 0.0  # changed for reasons that alignment cannot mend
 
     def is_unsteady(self, time_s: float) -> bool:
         return bool(time_s - self._jolted_s < UNSTEADY_FOR_S)
 
     def motion(self, frame: Frame, people: Image) -> Image:
         """A thumbnail mask of what differs from the background. `people` marks where tracked people are."""
-        self._seen = seen = thumbnail(frame.luma)
+        self.seen = seen = thumbnail(frame.luma)
         elsewhere = cv2.bitwise_not(people)
         change = cv2.absdiff(seen, self._expected)
-        share = self._changed_share(change, elsewhere)
-        if share > UNSETTLED_SHARE + USUAL_MULTIPLE * self._usual_share or self._refresh_due(frame):
+        self.changed_share = share = self._changed_share(change, elsewhere)
+        if share > UNSETTLED_SHARE + USUAL_MULTIPLE * self.unmended_share or self._refresh_due(frame):
             change = self._align(seen, change, people, elsewhere)
-            self._usual_share = self._changed_share(change, elsewhere)
-            if share - self._usual_share > UNSETTLED_SHARE:
+            self.unmended_share = self._changed_share(change, elsewhere)
+            if share - self.unmended_share > UNSETTLED_SHARE:
                 self._jolted_s = frame.time_s
-            if self._usual_share > FLOODED_SHARE:
+            if self.unmended_share > FLOODED_SHARE:
                 self._learn(frame, people, weight=1.0)
                 change = cv2.absdiff(seen, self._expected)
-                self._usual_share = 0.0
+                self.unmended_share = 0.0
             self._threshold = max(MIN_CHANGE_LEVELS, min(noise_threshold(change), self._threshold + MAX_THRESHOLD_RISE))
         return above(change, self._threshold)
 
@@ -91,14 +92,14 @@ class Background:
         if not self._refresh_due(frame):
             return
         elapsed_s = np.float32(min(frame.time_s - self._refreshed_s, 2 * REFRESH_S))
-        moving = above(cv2.absdiff(self._seen, self._seen_before), MOVING_MULTIPLE * self._threshold)
+        moving = above(cv2.absdiff(self.seen, self._seen_before), MOVING_MULTIPLE * self._threshold)
         unexplained = motion > people
         still = unexplained > cv2.dilate(moving, MOVING_KERNEL)
         # Each pixel's timer runs while its condition holds, and is otherwise reset.
         self._changed_for_s = (self._changed_for_s + elapsed_s) * unexplained
         self._still_for_s = (self._still_for_s + elapsed_s) * still
         self._refreshed_s = frame.time_s
-        self._seen_before = self._seen
+        self._seen_before = self.seen
         passing = motion * ((self._still_for_s < ABSORB_STILL_S) & (self._changed_for_s < ABSORB_MOVING_S))
         absorbing = np.count_nonzero(unexplained & (passing == 0)) > GHOST_SHARE * motion.size
         self._learn(frame, cv2.dilate(passing, MARGIN_KERNEL) | people, 1.0 if absorbing else REFRESH_WEIGHT)

@@ -1,6 +1,6 @@
 """Finds people: near the positions where they are expected, and in motion that nobody explains."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -20,7 +20,7 @@ from gaitwatch.vision.zones import EVERYWHERE, Zones
 class PersonDetector:
     """Finds people in one scene, and knows nothing of tracks.
 
-    For each frame, call `begin`, then `detect_near`, then `candidates` and `detect_in` if a search is due, then `end`.
+    For each frame, call `begin`, then `detect_near`, then `newcomers` if a search is due, then `end`.
     """
 
     def __init__(
@@ -37,6 +37,7 @@ class PersonDetector:
         self._people = np.zeros(thumbnail_size(*frame_size)[::-1], np.uint8)
         self._unexplained = np.zeros_like(self._people)
         self._motion: Image | None = None
+        self.overlooked: Image | None = None  # the latest search's motion, if there was a person's worth of it
         self._to_thumbnail = self._people.shape[1] / frame_size[0]
 
     def is_search_due(self, time_s: float) -> bool:
@@ -69,17 +70,27 @@ class PersonDetector:
         found = self._detect(positions, expected=True)
         return [each if each and each.confidence >= self._settings.confidence_to_follow else None for each in found]
 
-    def candidates(self, people: Sequence[Box]) -> list[Box]:
-        """Starts a search: the blobs of motion, apart from these people, that are worth trying."""
+    def newcomers(self, people: Sequence[Box], room: int) -> Iterator[Detection]:
+        """A search for up to `room` people other than these."""
+        known = list(people)
+        for blob in self._candidates(people)[:room]:
+            if detection := self._detect_in(blob, known):
+                known.append(detection.silhouette.box)
+                yield detection
+
+    def _candidates(self, people: Sequence[Box]) -> list[Box]:
+        """The blobs of motion, apart from these people, that are worth trying."""
         if self._motion is None:
             return []
         self._searched_s = self._time_s
         self._unexplained = cv2.subtract(self._motion, self._covered_by(people))
         in_frame = [blob.scaled(1 / self._to_thumbnail) for blob in blobs(self._unexplained)]
+        min_height = max(self._settings.search.overlooked_height * min(self.frame_size), self._settings.min_height_px)
+        self.overlooked = self._unexplained if any(blob.h > min_height for blob in in_frame) else None
         return self._selector.select(in_frame, self._time_s)
 
-    def detect_in(self, blob: Box, people: Sequence[Box]) -> Detection | None:
-        """The person in one of the `candidates`, unless the blob belongs to one of these people."""
+    def _detect_in(self, blob: Box, people: Sequence[Box]) -> Detection | None:
+        """The person in one of the candidates, unless the blob belongs to one of these people."""
         if any(blob.shared_area(box) > self._settings.search.explained_share * blob.area for box in people):
             return None
         (detection,) = self._detect([self._position_in(blob)], expected=False)

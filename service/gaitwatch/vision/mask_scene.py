@@ -57,6 +57,12 @@ class MaskScene:
     def is_shaking(self) -> bool:
         return False
 
+    def camera_moves(self) -> bool:
+        return False
+
+    def camera_is_still(self) -> bool:
+        return True
+
     def motion(self, people: Image) -> Image:
         motion = np.zeros_like(people)
         for body in self._bodies:

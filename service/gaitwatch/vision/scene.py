@@ -8,6 +8,7 @@ import numpy as np
 from gaitwatch.arrays import Floats, Image
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import Background
+from gaitwatch.vision.motion_alarm import MotionAlarm
 from gaitwatch.vision.sampling import resample, resample_smoothly
 from gaitwatch.vision.segmenter import Segmenter
 from gaitwatch.vision.window import Position, Window
@@ -31,6 +32,12 @@ class Scene(Protocol):
     def is_shaking(self) -> bool:
         """Whether `motion` and `learn` are needed in every frame, to keep up with the camera."""
 
+    def camera_moves(self) -> bool:
+        """Whether the view has been seen to move within the last second."""
+
+    def camera_is_still(self) -> bool:
+        """Whether a place in the picture can be taken for a place in the world. Before a blank wall, neither holds."""
+
     def motion(self, people: Image) -> Image:
         """A thumbnail mask of what moves. `people` is one of where tracked people last were."""
 
@@ -50,6 +57,7 @@ class FixedCameraScene:
     def __init__(self, background: Background, segmenter: Segmenter) -> None:
         self.background = background
         self._segmenter = segmenter
+        self._alarm = MotionAlarm()
 
     def show(self, frame: Frame) -> None:
         self._frame = frame
@@ -57,8 +65,16 @@ class FixedCameraScene:
     def is_shaking(self) -> bool:
         return self.background.is_unsteady(self._frame.time_s)
 
+    def camera_moves(self) -> bool:
+        return self._alarm.is_raised
+
+    def camera_is_still(self) -> bool:
+        return not self._alarm.is_raised
+
     def motion(self, people: Image) -> Image:
-        return self.background.motion(self._frame, people)
+        motion = self.background.motion(self._frame, people)
+        self._alarm.add(self._frame.time_s, self.background, people)
+        return motion
 
     def segment(self, positions: Sequence[Position]) -> list[Segmentation]:
         # Stage by stage, since the network's run pushes all other code and data out of the processor's cache.

@@ -21,8 +21,31 @@ class SearchSettings:
     retry_after_s: float = 2.0  # an empty blob waits this long, so that the others get their turn
     same_blob_iou: float = 0.4  # loose, since leaves and flags change shape
     explained_share: float = 0.5  # of a blob inside a known person's box: the blob is that person
+    overlooked_height: float = 0.15  # of the frame's shorter side: so large a blob may be someone who was missed
     trunk_columns: int = 5  # of the thumbnail: wider than a limb or a shadow's edge
     margin: float = 0.06  # heights around a person, for hair and blur: neither searched nor learned as background
+
+
+@dataclass(frozen=True)
+class PoseSearchSettings:
+    """Where the pose network looks for new people when there is no background, and how many runs it may spend."""
+
+    first_runs: int = 60  # everyone who is in view from the start must be found at once
+    runs_per_search: int = 20  # so that those are spread over a few frames
+    runs_per_s: float = 8.0  # from then on: less than following one person costs
+    saved_runs: int = 16  # in a lull, for the next newcomer
+
+    largest: float = 0.85  # of the frame's height: the height of the largest window's person
+    smallest: float = 0.14  # of the frame's shorter side
+    size_step: float = 1.4
+    grid_step: float = 0.15  # heights
+    reach: float = 0.25  # heights: a run finds whoever stands this near
+    retry_after_s: float = 2.0
+    min_score: float = 0.08  # from 0 to 1: less motion is noise
+
+    presence_to_start: float = 0.9
+    max_lean_deg: float = 35.0  # the masks are right only for someone upright
+    known_iou: float = 0.5  # the joints have led to someone who is already followed
 
 
 @dataclass(frozen=True)
@@ -30,6 +53,7 @@ class DetectorSettings:
     """How a mask becomes a detection, and when its outline is unfit for gait."""
 
     search: SearchSettings = SearchSettings()
+    pose_search: PoseSearchSettings = PoseSearchSettings()
 
     # A blob says little of where its person stands, and may be nobody; a track's prediction is good.
     tries_to_start: int = 4  # windows
@@ -77,6 +101,7 @@ class TrackerSettings:
     probation_s: float = 0.3  # false detections rarely last longer
     lost_after_s: float = 0.3  # undetected, on probation: two missed frames at a low frame rate
     max_hidden_s: float = 1.2  # undetected, after probation: time to pass behind a person or a post
+    max_ignored_s: float = 2.0  # in an ignored zone, unreported: time to cross a strip
     max_still_s: float = 12.0  # someone who stands this long joins the background
     max_never_moved_s: float = 2.5  # a track that has never moved is a stain in the background, or no walker
     min_move: float = 0.3  # heights: more than swaying on the spot
@@ -99,3 +124,5 @@ class TrackerSettings:
     colour_every_s: float = 0.25  # clothes change slowly, and measuring them costs time
     colour_smoothing: float = 0.2  # weight of each measurement, so that one shadow counts for little
     colour_margin: float = 2.0  # times nearer its own colours than another's, to keep its number after a crossing
+    unchecked_gap_s: float = 0.35  # undetected for longer, it may be someone else who comes out
+    max_colour_change: float = 40.0  # levels, over the six means: shade and a turn change less

@@ -26,6 +26,7 @@ class Silhouette:
     box: Box
     mask: Image
     flaw: Flaw | None = None
+    anchored: bool = True  # the camera was still, so the box says where the person went
 
     def paint(self, canvas: Image, scale: float = 1.0) -> None:
         """Add the outline to a canvas that is `scale` times the frame's size."""

@@ -20,9 +20,11 @@ class Track:
         self.last = detection
         framed = detection.segmentation.window.position
         self.position = framed.holding(detection.position, framed.height)
-        self.started_s = self.seen_s = self._moved_s = detection.silhouette.time_s
+        self.started_s = self.seen_s = self.watched_s = self._moved_s = detection.silhouette.time_s
+        self.is_watched = True  # not in an ignored zone
         self.colours: Floats | None = None
         self.crossed: dict[int, Floats | None] = {}  # the colours of those it has merged with, by number
+        self.was_hidden = False  # since its colours were last checked
         self._settings = settings
         self._moved_to = detection.position
         self._velocity = [0.0, 0.0]  # plain floats: NumPy takes ten times as long over two numbers
@@ -62,6 +64,7 @@ class Track:
     def update(self, detection: Detection) -> None:
         time_s = detection.silhouette.time_s
         elapsed_s = time_s - self.seen_s
+        self.was_hidden |= elapsed_s > self._settings.unchecked_gap_s
         self._update_position(detection, elapsed_s)
         self._update_velocity(detection, elapsed_s)
         self._note_movement(detection.position, time_s)
@@ -84,12 +87,13 @@ class Track:
             self.colours = self.colours + self._settings.colour_smoothing * (colours - self.colours)
 
     def is_surely_itself(self, detection: Detection) -> bool:
-        """After a crossing: do the clothes look far more like this track's than like any it met?"""
+        """After a crossing or a gap: do the clothes look like this track's, and far less like any it met?"""
         if self.colours is None or not len(self.colours):
-            return False
+            return not self.crossed
         colours = detection.colours()
-        min_distance = self._settings.colour_margin * np.linalg.norm(colours - self.colours)
-        return all(
+        change = float(np.linalg.norm(colours - self.colours))
+        min_distance = self._settings.colour_margin * change
+        return change < self._settings.max_colour_change and all(
             theirs is not None and np.linalg.norm(colours - theirs) > min_distance for theirs in self.crossed.values()
         )
 

@@ -31,7 +31,7 @@ class Tracker:
         return bool(self.tracks) and all(track.is_confirmed and not track.is_at_edge for track in self.tracks)
 
     def step(self, frame: Frame) -> dict[int, Silhouette | None]:
-        """Each live track's outline by its number; None for someone who is hidden just now."""
+        """The outline of each track in a watched zone, by its number; None for someone who is hidden just now."""
         now_s = frame.time_s
         searching = self.detector.is_search_due(now_s)
         if not searching and not self.tracks:
@@ -45,19 +45,27 @@ class Tracker:
         for track in self.tracks:
             if track.detection:
                 self._update(track, track.detection)
+            track.is_watched = self.detector.is_watched(track.position)
+            if track.is_watched:
+                track.watched_s = now_s
         if searching:
             self._start_tracks()
         self.detector.end(self._boxes())
-        return {track.number: track.detection.silhouette if track.detection else None for track in self.tracks}
+        return {track.number: track.detection.silhouette if track.detection else None for track in self.watched()}
 
     def peek(self, frame: Frame) -> dict[int, Silhouette | None]:
         """The outlines in a frame between two steps. Nothing is learned from it."""
         self.detector.show(frame)
         found = self._follow([track for track in self.tracks if track.detection], frame.time_s)
-        return {track.number: found[track].silhouette if track in found else None for track in self.tracks}
+        return {track.number: found[track].silhouette if track in found else None for track in self.watched()}
 
     def _is_alive(self, track: Track, now_s: float) -> bool:
-        return not track.is_lost(now_s) and not track.is_stationary(now_s) and self.detector.is_watched(track.position)
+        has_left = not track.is_watched and now_s - track.watched_s > self._settings.max_ignored_s
+        return not (has_left or track.is_lost(now_s) or track.is_stationary(now_s))
+
+    def watched(self) -> list[Track]:
+        """The tracks that are not in an ignored zone."""
+        return [track for track in self.tracks if track.is_watched]
 
     def _lately_seen(self, now_s: float) -> list[Track]:
         """Someone who has been hidden for longer is looked for no more often than newcomers are."""
@@ -97,17 +105,17 @@ class Tracker:
         track.update(detection)
         if detection.silhouette.flaw in (Flaw.MERGED, Flaw.CUT):
             return
-        if track.crossed and not track.is_surely_itself(detection):
+        if (track.crossed or track.was_hidden) and not track.is_surely_itself(detection):
             track.number = next(self._numbers)
             track.colours = None
         track.crossed.clear()
+        track.was_hidden = False
         track.update_colours(detection)
 
     def _start_tracks(self) -> None:
         room = self._settings.max_tracks - len(self.tracks)
-        for blob in self.detector.candidates(self._boxes())[:room]:
-            detection = self.detector.detect_in(blob, self._boxes())
-            if detection and not self._is_tracked(detection):
+        for detection in self.detector.newcomers(self._boxes(), room):
+            if not self._is_tracked(detection):
                 self.tracks.append(Track(next(self._numbers), detection, self._settings))
 
     def _is_tracked(self, detection: Detection) -> bool:
