@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks import phone
 from gaitwatch.embedding.harmonics import AlignedCycle
 from gaitwatch.pipeline.choice import choose
 from gaitwatch.pipeline.online import Pipeline
@@ -14,7 +13,7 @@ from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.corrections import Corrections
 from gaitwatch.vision import pose_scene
 from gaitwatch.vision.zones import Zones
-from harness import datasets
+from harness import datasets, phone
 from tests.vision.test_vision import FAULTS, TIMES_S, WALKER, as_frame, crossing, moved
 
 EVERYDAY = datasets.DATA / "everyday"
