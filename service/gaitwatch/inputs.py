@@ -4,6 +4,10 @@ from enum import StrEnum
 
 DEFAULT_FPS = 25.0  # for images, which carry no time
 
+ASPECT_HELP = "The picture's true width over its height, if it is squeezed: 1.778 for 16:9."
+SPEED_HELP = "How many times too fast it plays: 0.5 for half-speed slow motion."
+ROTATE_HELP = "Degrees to turn the picture clockwise: 90, 180 or 270."
+
 
 class Input(StrEnum):
     """What a recording holds: pictures, or masks that someone else has cut."""

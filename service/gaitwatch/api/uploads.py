@@ -14,11 +14,12 @@ from fastapi import Depends, Query, Request, UploadFile
 
 from gaitwatch.api.parameters import ThisSite
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.inputs import ASPECT_HELP, ROTATE_HELP, SPEED_HELP, Input
 from gaitwatch.pipeline.observation import Observed, observe_recording
 from gaitwatch.runtime.files import OPEN_FILES
 from gaitwatch.schema.fields import Name
 from gaitwatch.site.clips import Clip
+from gaitwatch.video.corrections import Corrections
 
 MAX_FILES = 100
 SOURCE = "Which camera filmed the clip: any label, or a live camera's id. Without it, no source learns from the clip."
@@ -34,8 +35,11 @@ class Uploads:
     site: ThisSite
     file: list[UploadFile]
     input: Annotated[Input, Query(description="`silhouettes` for a mask video or a zip of masks.")] = Input.VIDEO
-    fps: Annotated[float, Query(ge=1, le=240, description="The frame rate of a zip.")] = DEFAULT_FPS
+    fps: Annotated[float | None, Query(ge=1, le=240, description="The frame rate of a zip: 25 unless set.")] = None
     source: Annotated[Name | None, Query(description=SOURCE)] = None
+    aspect: Annotated[float | None, Query(description=ASPECT_HELP)] = None
+    speed: Annotated[float | None, Query(description=SPEED_HELP)] = None
+    rotate: Annotated[int | None, Query(description=ROTATE_HELP)] = None
 
     async def for_enrolment(self) -> list[Clip]:
         self._check_count()
@@ -79,9 +83,10 @@ class Uploads:
         return Clip(_name(upload), observed, digest.hexdigest())
 
     async def _observe(self, upload: UploadFile, keep_outlines: bool) -> Observed:
+        corrections = Corrections.of(self.aspect, self.speed, self.rotate)
         async with self._path_of(upload) as path:
             try:
-                job = (observe_recording, path, self.input, self.fps, keep_outlines)
+                job = (observe_recording, path, self.input, self.fps, keep_outlines, corrections)
                 return await self.site.video_jobs.run(*job, timeout_s=self.site.settings.max_analysis_s)
             except InputError as error:
                 raise type(error)(error.code, f"{_name(upload)}: {error.message}", error.details) from None

@@ -87,7 +87,9 @@ class Health:
         outcomes = list(self._outcomes)
         if self.beat.view:
             warnings.append(CameraWarning(code=f"view_{self.beat.view}", advice=VIEW_ADVICE[self.beat.view]))
-        if len(outcomes) >= ENOUGH_OUTCOMES and outcomes.count(None) < USEFUL_SHARE * len(outcomes):
+        if self.beat.fault:
+            warnings.append(CameraWarning.of(self.beat.fault))
+        elif len(outcomes) >= ENOUGH_OUTCOMES and outcomes.count(None) < USEFUL_SHARE * len(outcomes):
             reason = Counter(filter(None, outcomes)).most_common(1)[0][0]
             warnings.append(CameraWarning(code="no_walks", advice=f"People pass, but give no walks. {ADVICE[reason]}"))
         if time.monotonic() - self._shed_s < OVERLOAD_SHOWN_S:

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 from gaitwatch.cameras.address import locate
+from gaitwatch.gait.reasons import Fault
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.vision.zones import EVERYWHERE, Zones
 
 
@@ -23,11 +25,12 @@ class WorkerConfig:
     loop: bool = False
     zones: Zones = EVERYWHERE
     gate: bool = True
+    corrections: Corrections = NO_CORRECTIONS
 
     @classmethod
     def of(cls, camera: CameraConfig, media_folder: Path) -> Self:
         zones = Zones(tuple(camera.watch), tuple(camera.ignore))
-        return cls(locate(camera, media_folder), camera.transport, camera.loop, zones, camera.gate)
+        return cls(locate(camera, media_folder), camera.transport, camera.loop, zones, camera.gate, camera.corrections)
 
 
 class StreamState(StrEnum):
@@ -61,6 +64,7 @@ class Heartbeat:
     reconnects: int = 0
     people: int = 0
     view: Literal["covered", "moved"] | None = None
+    fault: Fault | None = None
 
 
 def new_walk_id() -> str:

@@ -62,7 +62,7 @@ class CameraPool:
 
     def probe(self, address: Address) -> StreamFacts:
         """In a process of its own, so that a silent camera holds up no upload."""
-        config = WorkerConfig(locate(address, self._media_folder), address.transport)
+        config = WorkerConfig(locate(address, self._media_folder), address.transport, corrections=address.corrections)
         with closing(VideoJobPool(1)) as video_jobs:
             return asyncio.run(video_jobs.run(probe, config, timeout_s=PROBE_TIMEOUT_S))
 

@@ -40,10 +40,10 @@ class Arrival:
 def open_source(config: WorkerConfig) -> AbstractContextManager[Source]:
     location = config.location
     if not isinstance(location, Path):
-        return open_stream(location, config.transport)
+        return open_stream(location, config.transport, config.corrections)
     if not location.is_file():
         raise InputError("wrong_path", "Wrong path: there is no such file in the media folder.")
-    return open_clip(location)
+    return open_clip(location, config.corrections)
 
 
 class Receiver(threading.Thread):
@@ -80,6 +80,7 @@ class Receiver(threading.Thread):
         with open_source(self._config) as source:
             self._retries.note_login()
             decoder = GatedDecoder(source.stream, Timeline(keep_gaps=False), self._watcher)
+            decoder.correct(source.corrections)
             if not self._config.gate:
                 decoder.keep_open(math.inf)
             replayed = isinstance(self._config.location, Path)

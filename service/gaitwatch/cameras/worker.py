@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 from multiprocessing.connection import Connection
 
@@ -13,6 +14,7 @@ from gaitwatch.cameras.monitor import HEARTBEAT_S, StreamMonitor, unix_time
 from gaitwatch.cameras.receiver import Arrival, Receiver
 from gaitwatch.errors import InputError
 from gaitwatch.gait.walk import Skipped, Walk
+from gaitwatch.pipeline.footage_check import FootageCheck
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.runtime.processes import become_worker
@@ -24,6 +26,8 @@ from gaitwatch.vision.gate import GatedDecoder
 # How far behind a camera may fall before it skips to a key frame. Idle ones give way first.
 IDLE_LAG_S = 0.5
 BUSY_LAG_S = 2.0
+ENOUGH_GLIMPSES = 7  # about one pass
+MAX_ORIENTATION_PAUSE_S = 600.0  # since leaves may never rest, and each check takes up to a second
 WATCHED_FOR_S = 3.0  # after each request for the live view, an empty scene is decoded too
 
 
@@ -50,6 +54,8 @@ class CameraWorker:
         self._pipeline = Pipeline(zones=config.zones, provisional=True)
         self._receiver = Receiver(config, self._pipeline)
         self._monitor = StreamMonitor()
+        self._footage = FootageCheck(config.corrections)
+        self._orientation_due_s = 0.0  # in the camera's own time
         self._commands: deque[Command] = deque()
         self._decoder: GatedDecoder | None = None
         self._shedding = Shedding.NONE
@@ -71,7 +77,8 @@ class CameraWorker:
                 self._send(self._pipeline.flush())  # a stalled stream must not hold back its last walk
             status = self._monitor.status(self._receiver.error, self._shedding is not Shedding.NONE)
             if self._monitor.is_heartbeat_due(status):
-                self._supervisor.send(self._monitor.heartbeat(status, self._pipeline.people))
+                beat = self._monitor.heartbeat(status, self._pipeline.people)
+                self._supervisor.send(replace(beat, fault=self._footage.warning()))
 
     def _handle(self, arrival: Arrival) -> None:
         if arrival.decoder is not self._decoder:
@@ -101,6 +108,7 @@ class CameraWorker:
             frame = self._in_camera_time(decoded)
             self._monitor.note_frame(frame, arrival.at_s - decoder.behind_s)
             self._send(self._pipeline.feed(frame))
+            self._check_footage(frame)
         if decoder.is_closed and decoder.picture:
             # A frame that is held back has arrived as surely as one that is decoded.
             if decoder.picture is before:
@@ -110,6 +118,14 @@ class CameraWorker:
         elif decoder.picture is before:
             return
         self._monitor.note_good_packet(arrival.at_s)
+
+    def _check_footage(self, frame: Frame) -> None:
+        """Asks which way is up only until someone has walked upright, while nobody is followed, and ever less often."""
+        self._footage.note_frame(frame)
+        is_due = self._footage.glimpses >= ENOUGH_GLIMPSES and frame.time_s >= self._orientation_due_s
+        if is_due and not self._footage.walkers and not self._pipeline.outlines:
+            self._footage.check_orientation()
+            self._orientation_due_s = frame.time_s + min(frame.time_s, MAX_ORIENTATION_PAUSE_S)
 
     def _in_camera_time(self, frame: Frame) -> Frame:
         return Frame(self._origin_s + frame.time_s, frame.planes)
@@ -140,6 +156,7 @@ class CameraWorker:
 
     def _send(self, results: list[Walk | Skipped]) -> None:
         for result in results:
+            self._footage.note(result)
             if isinstance(result, Skipped):
                 self._supervisor.send(result)
             elif frame := self._monitor.frame:

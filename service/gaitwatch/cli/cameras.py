@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from gaitwatch.cli.options import Far, given
+from gaitwatch.cli.options import Aspect, Far, Rotate, Speed, given
 from gaitwatch.cli.output import print_table
 from gaitwatch.cli.remote import Remote, group, remote
 from gaitwatch.errors import InputError
@@ -50,6 +50,9 @@ def add(
     gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
 ) -> None:
     """Save a camera and start watching it."""
     from gaitwatch.schema.cameras import CameraConfig
@@ -57,6 +60,7 @@ def add(
     fields = _fields(
         username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
+    fields |= given(aspect=aspect, speed=speed, rotate=rotate)
     status = service.client.add_camera(CameraConfig(id=camera, **fields))
     service.show(status, lambda: _print(status))
 
@@ -75,11 +79,17 @@ def change(
     gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
 ) -> None:
-    """Change only the given settings."""
+    """Change only the given settings. --aspect 0 goes back to the stream's own."""
     fields = _fields(
         username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
+    fields |= given(aspect=aspect, speed=speed, rotate=rotate)
+    if aspect == 0:
+        fields["aspect"] = None
     _change(service, camera, fields)
 
 
@@ -107,13 +117,22 @@ def remove(service: Remote, camera: str) -> None:
 @app.command("test")
 @remote
 def try_camera(
-    service: Remote, url: Url, username: Username = None, transport: Transport = None, label: Label = None
+    service: Remote,
+    url: Url,
+    username: Username = None,
+    transport: Transport = None,
+    label: Label = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
 ) -> None:
-    """Connect once, without saving."""
+    """Connect once, without saving. If someone is in view, check the picture by them."""
     from gaitwatch.schema.cameras import Address
 
-    facts = service.client.try_camera(Address(**_fields(username, url=url, transport=transport, label=label)))
-    service.show(facts, lambda: print(f"It works: {facts.codec}, {facts.width}×{facts.height}, {facts.fps} fps."))
+    fields = _fields(username, url=url, transport=transport, label=label, aspect=aspect, speed=speed, rotate=rotate)
+    facts = service.client.try_camera(Address(**fields))
+    summary = f"It works: {facts.codec}, {facts.width}×{facts.height}, {facts.fps} fps."
+    service.show(facts, lambda: print(summary, *(warning.advice for warning in facts.warnings), sep="\n"))
 
 
 @app.command()

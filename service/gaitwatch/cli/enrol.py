@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from gaitwatch.cli.options import ExitCode, Fps, InputKind, Source
+from gaitwatch.cli.options import Aspect, ExitCode, Fps, InputKind, Rotate, Source, Speed, given
 from gaitwatch.cli.output import print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind
+from gaitwatch.inputs import Input, RecordingKind
 
 if TYPE_CHECKING:
     from gaitwatch.client.bulk import FileReport
@@ -30,7 +30,10 @@ def enrol(
     source: Source = None,
     force: Annotated[bool, Option("--force", help="Store walks that would be refused as someone else's.")] = False,
     kind: InputKind = Input.VIDEO,
-    fps: Fps = DEFAULT_FPS,
+    fps: Fps = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
     jobs: Annotated[int, Option(min=1, max=32, help="Files sent at once.")] = 4,
 ) -> None:
     """Enrol one subject, or a whole folder. Run it again to go on where it stopped."""
@@ -42,10 +45,20 @@ def enrol(
     recordings, passed_over = (
         _of_one(subject, clips, recording_kind) if clips else _of_many(Path(subject), recording_kind)
     )
+    corrections = given(aspect=aspect, speed=speed, rotate=rotate)
     with progress_bar() as bar:
         task = bar.add_task("Enrolling", total=len(recordings))
         reports = enrol_all(
-            service.client, recordings, kind, fps, track, jobs, lambda _: bar.advance(task), source, force
+            service.client,
+            recordings,
+            kind,
+            fps,
+            track,
+            jobs,
+            lambda _: bar.advance(task),
+            source,
+            force,
+            **corrections,
         )
     if name and any(report.outcome != "failed" for report in reports):
         service.client.rename_subject(subject, name)

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from gaitwatch.cli.options import AsJson, Fps
 from gaitwatch.cli.output import print_table
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, SegmenterName
+from gaitwatch.inputs import RecordingKind, SegmenterName
 
 
 def evaluate(
@@ -24,7 +24,7 @@ def evaluate(
     only: Annotated[str, Option(help="A glob that narrows the recordings before they are split.")] = "*",
     sources: Annotated[bool, Option("--sources", help="Each --probe has its own camera, as has --enrol.")] = False,
     segmenter: Annotated[SegmenterName, Option(help="Cut video with a paper's subtraction.")] = SegmenterName.DEFAULT,
-    fps: Fps = DEFAULT_FPS,
+    fps: Fps = None,
     as_json: AsJson = False,
     html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,
 ) -> None:
@@ -33,6 +33,7 @@ def evaluate(
     from gaitwatch.evaluation.recordings import ReadOptions
     from gaitwatch.evaluation.summary import summarise
     from gaitwatch.video.collection import discover
+    from gaitwatch.video.masks import holds_images
 
     if ((probe or sources) and not enrol) or (enrol and k_of_n):
         raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")
@@ -45,6 +46,8 @@ def evaluate(
         hint = "If the files are finished energy images, add --input energy."
         raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
     recordings = splits.matching(discovered, only)
+    if fps and not all(holds_images(each.path) for each in recordings):
+        print("--fps is for folders and zips of images. Videos are read at their own rate.", file=sys.stderr)
     if enrol:
         chosen = [replace(each, sources=sources) for each in splits.by_globs(recordings, enrol, probe or [])]
     else:

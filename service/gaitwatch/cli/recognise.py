@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from gaitwatch.cli.options import ExitCode, Far, Fps, InputKind, Source
-from gaitwatch.cli.output import print_fields, print_table, progress_bar
+from gaitwatch.cli.options import Aspect, ExitCode, Far, Fps, InputKind, Rotate, Source, Speed
+from gaitwatch.cli.output import plain, print_fields, print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
-from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.inputs import Input
 
 if TYPE_CHECKING:
     from gaitwatch.schema.walks import DecisionReport, Identification
@@ -29,12 +29,17 @@ def identify(
     source: Source = None,
     same_person: SamePerson = False,
     kind: InputKind = Input.VIDEO,
-    fps: Fps = DEFAULT_FPS,
+    fps: Fps = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
 ) -> None:
     """Who walks in a clip? Exits with 3 if nobody matches, and 4 if there is no usable walk."""
     _check_count(clips, same_person)
     with _sending() as progress:
-        found = service.client.identify(clips, far, top, kind, fps, progress, source, same_person)
+        found = service.client.identify(
+            clips, far, top, kind, fps, progress, source, same_person, aspect, speed, rotate
+        )
     service.show(found, lambda: _print(found))
     _exit(found)
 
@@ -48,12 +53,17 @@ def verify(
     source: Source = None,
     same_person: SamePerson = False,
     kind: InputKind = Input.VIDEO,
-    fps: Fps = DEFAULT_FPS,
+    fps: Fps = None,
+    aspect: Aspect = None,
+    speed: Speed = None,
+    rotate: Rotate = None,
 ) -> None:
     """Does this subject walk in a clip? Exits with 3 if not, and 4 if there is no usable walk."""
     _check_count(clips, same_person)
     with _sending() as progress:
-        found = service.client.verify(subject, clips, far, kind, fps, progress, source, same_person)
+        found = service.client.verify(
+            subject, clips, far, kind, fps, progress, source, same_person, aspect, speed, rotate
+        )
     service.show(found, lambda: _print(found, "Verified." if found.verified else "Not verified."))
     _exit(found)
 
@@ -85,6 +95,8 @@ def _print(found: "Identification", verdict: str | None = None) -> None:
     if found.skipped:
         print("Skipped:")
         print_fields(found.skipped, "start_s", "end_s", "reason", "advice")
+    for notice in found.notices:
+        print(plain(f"{notice.file}: {notice.advice}"))
     if verdict:
         print(verdict)
 

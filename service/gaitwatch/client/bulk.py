@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -36,8 +36,9 @@ def enrol_all(
     on_done: Callable[[FileReport], None] = lambda _: None,
     source: str | None = None,
     force: bool = False,
+    **corrections: Any,
 ) -> list[FileReport]:
-    """A bad file fails alone. A refused key or a lost service stops the whole run."""
+    """A bad file fails alone. A refused key or a lost service stops the whole run. `corrections` go to `enrol`."""
 
     @cache
     def known_files(subject: str) -> set[str | None]:
@@ -53,7 +54,14 @@ def enrol_all(
             if known and clips.sha256(recording.path) in known:
                 return FileReport(**names, outcome="already_enrolled")
             enrolment = client.enrol(
-                recording.subject, recording.path, kind=kind, fps=fps, track=track, source=source, force=force
+                recording.subject,
+                recording.path,
+                kind=kind,
+                fps=fps,
+                track=track,
+                source=source,
+                force=force,
+                **corrections,
             )
         except (ForbiddenError, OutageError):
             raise
@@ -64,7 +72,7 @@ def enrol_all(
         except UnicodeError:
             return FileReport(**names, outcome="failed", code="bad_name", notes=["The name is not UTF-8. Rename it."])
         walks = sum(not walk.duplicate for walk in enrolment.walks)
-        notes = [warning.advice for warning in enrolment.warnings]
+        notes = [warning.advice for warning in enrolment.warnings] + [notice.advice for notice in enrolment.notices]
         return FileReport(**names, outcome="enrolled" if walks else "already_enrolled", walks=walks, notes=notes)
 
     def reported(recording: Recording) -> FileReport:

@@ -57,9 +57,13 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         force: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Enrolment:
         path = path_of("admin", "subjects", subject, "clips")
         query = {"input": kind, "fps": fps, "track": track, "source": source, "force": force}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         return Enrolment.model_validate_json(self._http.upload(path, recordings, progress, **query))
 
     def identify(
@@ -72,8 +76,12 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         same_person: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Identification:
         query = {"far": far, "top": top, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         return Identification.model_validate_json(self._http.upload("/identify", _listed(recording), progress, **query))
 
     def verify(
@@ -86,8 +94,12 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         same_person: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Verification:
         query = {"far": far, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         answer = self._http.upload("/verify", _listed(recording), progress, subject=subject, **query)
         return Verification.model_validate_json(answer)
 

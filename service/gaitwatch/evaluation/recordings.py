@@ -11,10 +11,9 @@ from gaitwatch.errors import InputError
 from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
-from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.walk import Walk, main_reason
-from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind, SegmenterName
-from gaitwatch.pipeline.recording import findings, read_frames, scan, scan_recording
+from gaitwatch.gait.walk import Walk, main_cause
+from gaitwatch.inputs import Input, RecordingKind, SegmenterName
+from gaitwatch.pipeline.recording import find_walks, findings, read_frames, scan
 from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.video.collection import Recording
 from gaitwatch.video.masks import read_image
@@ -29,7 +28,7 @@ class ReadOptions:
 
     recording_kind: RecordingKind = RecordingKind.VIDEO
     segmenter: SegmenterName = SegmenterName.DEFAULT
-    fps: float = DEFAULT_FPS
+    fps: float | None = None
 
 
 @dataclass(frozen=True)
@@ -67,10 +66,10 @@ def _walks(path: Path, options: ReadOptions) -> list[Walk]:
         masks = PAPER_SEGMENTERS[options.segmenter](read_frames(path, kind, options.fps))
         found = findings(scan(masks, Input.SILHOUETTES))
     else:
-        found = findings(scan_recording(path, kind, options.fps))
+        found = find_walks(path, kind, options.fps)
     if not found.walks:
-        reason = main_reason(found.skipped)
-        raise InputError(reason, ADVICE[reason])
+        cause = main_cause(found.skipped)
+        raise InputError(cause.reason, cause.advice)
     kept: list[Walk] = []
     for walk in sorted(found.walks, key=lambda walk: walk.start_s - walk.end_s):
         if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):

@@ -24,6 +24,7 @@ SIDEWAYS_FIT = 0.5  # of the leg spread's variance
 SIDEWAYS_SPEED = 0.3  # heights per second across the picture
 # In heights: legs that move less in a cycle are taken to be still.
 MIN_SIDEWAYS_AMPLITUDE, MIN_FRONTAL_AMPLITUDE = 0.0044, 0.003
+STRIDE_PER_AMPLITUDE = 14.0  # a walker's stride over the amplitude of their leg spread
 FULL_CYCLE = 0.95  # of the period
 MAX_HOLE = 0.4  # of the period without a frame
 RIDGE = 0.01  # keeps the fit solvable when the frames fall on the sinusoid's zeros
@@ -50,17 +51,19 @@ def find_rhythm(times_s: Floats, canvases: Image, speed_across: float) -> Rhythm
     return fit_rhythm(times_s, canvases, FRONTAL_PERIODS_S, sideways=False)
 
 
-def fit_rhythm(times_s: Floats, canvases: Image, periods_s: Floats, sideways: bool) -> Rhythm:
+def fit_rhythm(
+    times_s: Floats, canvases: Image, periods_s: Floats, sideways: bool, spread: float = PERIOD_SPREAD
+) -> Rhythm:
     """The best of `periods_s`, with a straight-line trend allowed for."""
     signal, beats = (leg_spread(canvases), 2) if sideways else (foot_swing(canvases), 1)
     middle_s = times_s.mean()
-    weights, fits = _sinusoids(times_s - middle_s, signal, beats / periods_s)
+    weights, fits = sinusoids(times_s - middle_s, signal, beats / periods_s)
     if sideways:
         # From an angle, one step looks wider than the next.
-        _, uneven_fits = _sinusoids(times_s - middle_s, signal, 1 / periods_s)
+        _, uneven_fits = sinusoids(times_s - middle_s, signal, 1 / periods_s)
         fits = fits + UNEVEN_STEP_WEIGHT * np.minimum(uneven_fits, 1 - fits)
     is_peak = (fits >= np.append(fits[1:], 0)) & (fits >= np.append(0, fits[:-1]))
-    prior = np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / PERIOD_SPREAD) ** 2)
+    prior = np.exp(-0.5 * (np.log(periods_s / USUAL_PERIOD_S) / spread) ** 2)
     best = int((fits * is_peak * prior).argmax())
     cosine, sine = weights[best]
     origin_s = middle_s + np.arctan2(sine, cosine) / (2 * np.pi * beats) * periods_s[best]
@@ -94,7 +97,7 @@ def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
     return rhythm.fit if moving and whole else 0.0
 
 
-def _sinusoids(centred_s: Floats, signal: Floats, rates_hz: Floats) -> tuple[Floats, Floats]:
+def sinusoids(centred_s: Floats, signal: Floats, rates_hz: Floats) -> tuple[Floats, Floats]:
     """For each rate: the weights of the cosine and sine, and the share of variance that they explain."""
     angles = 2 * np.pi * rates_hz[:, None] * centred_s
     waves = _detrended(np.stack([np.cos(angles), np.sin(angles)], axis=1), centred_s)

@@ -1,16 +1,20 @@
 """Turns one track's outlines into walks as they arrive."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
-from gaitwatch.gait.judging import usable_cycles
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.judging import speed_fault_in, usable_cycles
+from gaitwatch.gait.proportions import is_bulky
+from gaitwatch.gait.reasons import Fault, Reason
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS, WalkSettings
 from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
+
+OF_WHOLE_BODY = (Reason.RUNNING, Reason.NOT_WALKING, Reason.CHOPPY, Reason.WRONG_SPEED)
 
 
 class WalkFinder:
@@ -39,6 +43,9 @@ class WalkFinder:
         self._skipped_ms: Counter[Reason] = Counter()
         self._first_box: Box | None = None
         self._has_moved = False
+        self._seen_s = 0.0
+        self._bulky_s = 0.0
+        self._speed_fault: Fault | None = None
 
     @property
     def cycles_so_far(self) -> float:
@@ -55,6 +62,8 @@ class WalkFinder:
             yield from self._finish(self._stretch.take_all())
         if silhouette:
             self._note_movement(silhouette.box)
+            self._seen_s += elapsed_s
+            self._bulky_s += elapsed_s * is_bulky(silhouette)
 
         if silhouette is None:
             self._skip(Reason.HIDDEN, elapsed_s)
@@ -83,7 +92,8 @@ class WalkFinder:
     def _note_movement(self, box: Box) -> None:
         if self._first_box is None:
             self._first_box = box
-        if abs(box.centre_x - self._first_box.centre_x) >= self._settings.in_place * max(self._first_box.h, box.h):
+        first = self._first_box
+        if math.dist((box.centre_x, box.y), (first.centre_x, first.y)) >= self._settings.in_place * max(first.h, box.h):
             self._has_moved = True
 
     def _review(self, time_s: float) -> Iterator[Walk | Skipped]:
@@ -105,6 +115,8 @@ class WalkFinder:
         cycles = usable_cycles(stretch, self._settings)
         if isinstance(cycles, Reason):
             self._skip(cycles, stretch.duration_s)
+            if cycles is Reason.WRONG_SPEED:
+                self._speed_fault = speed_fault_in(stretch)
             return
         walk = Walk(self._track, cycles, self._frame_size)
         yield from self._report_skipped(walk.start_s, self._settings.min_skipped_s)
@@ -113,15 +125,20 @@ class WalkFinder:
         yield walk
 
     def _skip(self, reason: Reason, duration_s: float) -> None:
-        weight = self._settings.whole_body_weight if reason in (Reason.RUNNING, Reason.CHOPPY) else 1
+        weight = self._settings.whole_body_weight if reason in OF_WHOLE_BODY else 1
         self._skipped_ms[reason] += round(1000 * weight * duration_s)
 
+    def _is_a_person(self) -> bool:
+        """Vehicles and flickers are tracked too, and advice on filming them would be false."""
+        return self._seen_s >= self._settings.min_track_s and 2 * self._bulky_s <= self._seen_s
+
     def _report_skipped(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
-        if self._skipped_ms and until_s - self._skipped_since_s >= at_least_s:
+        if self._skipped_ms and until_s - self._skipped_since_s >= at_least_s and self._is_a_person():
             self.has_reported = True
             reason = self._skipped_ms.most_common(1)[0][0]
             if reason is Reason.HIDDEN and not self._has_moved:
                 reason = Reason.STANDING
-            yield Skipped(self._skipped_since_s, until_s, reason, self._track)
+            fault = self._speed_fault if reason is Reason.WRONG_SPEED else None
+            yield Skipped(self._skipped_since_s, until_s, reason, self._track, fault)
         self._skipped_ms.clear()
         self._skipped_since_s = until_s

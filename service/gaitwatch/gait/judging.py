@@ -1,52 +1,115 @@
 """Which of a stretch's frames and cycles are fit to recognise someone by."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
+from math import inf
 
 import numpy as np
 from scipy.ndimage import median_filter
 
-from gaitwatch.arrays import Flags, Image
+from gaitwatch.arrays import Flags, Floats, Image
 from gaitwatch.gait import travel
+from gaitwatch.gait.bounce import Bounce, other_gait
 from gaitwatch.gait.canvas import ROWS
-from gaitwatch.gait.cycles import MIN_FRAMES, PERIODS_S, Rhythm, cycle_quality, find_rhythm, split_cycles
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.cycles import (
+    FRONTAL_PERIODS_S,
+    MIN_FRAMES,
+    PERIODS_S,
+    STRIDE_PER_AMPLITUDE,
+    Rhythm,
+    cycle_quality,
+    find_rhythm,
+    split_cycles,
+)
+from gaitwatch.gait.reasons import Fault, Reason
 from gaitwatch.gait.settings import WalkSettings
 from gaitwatch.gait.stretch import Stretch
+from gaitwatch.gait.tempo import FAIR_FIT, rhythm_at_any_speed, speed_fault
 from gaitwatch.gait.walk import Cycle
+from gaitwatch.vision.silhouette import Silhouette
 
 
 def usable_cycles(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Reason:
     """The usable cycles, or why there is none."""
+    verdict = _judged(stretch, settings)
+    if isinstance(verdict, Fault):
+        return verdict.reason
+    if verdict is Reason.STANDING and _ground_covered(stretch.silhouettes) > settings.min_ground:
+        return Reason.APERIODIC
+    return verdict
+
+
+def speed_fault_in(stretch: Stretch) -> Fault | None:
+    """What lies behind `Reason.WRONG_SPEED`."""
+    verdict = _judged(stretch, replace(stretch.settings, min_speed=0, max_wavering=inf))
+    return verdict if isinstance(verdict, Fault) else None
+
+
+def _judged(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Reason | Fault:
     if stretch.duration_s < settings.shortest_s:
         return Reason.TOO_SHORT
-    if np.median(np.diff(travel.times(stretch.silhouettes))) > 1 / MIN_FRAMES:  # a cycle takes about a second
-        return Reason.CHOPPY
 
     canvases = np.array(stretch.canvases)
     usable = _usable_frames(stretch, canvases, settings)
     silhouettes = list(compress(stretch.silhouettes, usable))
     canvases = canvases[usable]
+    is_choppy = np.median(np.diff(travel.times(stretch.silhouettes))) > 1 / MIN_FRAMES  # a cycle takes about a second
     if len(silhouettes) < MIN_FRAMES:
+        if is_choppy:
+            return Reason.CHOPPY
         return Reason.TOO_SHORT if stretch.duration_s < settings.ample_s else Reason.STANDING
 
-    velocity = travel.velocity(silhouettes)
-    speed = np.linalg.norm(velocity)
-    if speed < settings.min_speed or travel.wavering(silhouettes) > settings.max_wavering:
-        return Reason.STANDING
-
     times_s = travel.times(silhouettes)
-    rhythm = find_rhythm(times_s, canvases, abs(velocity[0]))
-    if _is_running(rhythm, abs(velocity[0]), settings):
-        return Reason.RUNNING if speed >= settings.running_speed else Reason.APERIODIC
-    if rhythm.period_s == PERIODS_S[-1]:
-        return Reason.APERIODIC  # the fit ran into its limit: a slow change of pose, and no steps
+    velocity = travel.velocity(silhouettes)
+    speed_across = abs(float(velocity[0]))
+    rhythm = rhythm_at_any_speed(silhouettes, canvases, find_rhythm(times_s, canvases, speed_across), settings)
+    is_slowed = rhythm.period_s > PERIODS_S[-1] and speed_across * rhythm.period_s < settings.max_stride
+    if is_choppy and not is_slowed:
+        return Reason.CHOPPY
+    min_speed = settings.min_speed / rhythm.period_s if is_slowed else settings.min_speed
+    if np.linalg.norm(velocity) < min_speed or travel.wavering(silhouettes) > settings.max_wavering:
+        return Reason.STANDING
+    if objection := _not_a_walk(silhouettes, rhythm, velocity, settings):
+        return objection
 
     cycles = [
         Cycle(silhouettes[frames], canvases[frames], own.period_s, own.sideways, cycle_quality(times_s[frames], own))
         for frames, own in split_cycles(times_s, canvases, rhythm)
     ]
     return _regular_cycles(cycles, rhythm, settings) if cycles else Reason.TOO_SHORT
+
+
+def _not_a_walk(
+    silhouettes: Sequence[Silhouette], rhythm: Rhythm, velocity: Floats, settings: WalkSettings
+) -> Reason | Fault | None:
+    """First by the body's mechanics, which are the same at any playing speed, and then by the pace."""
+    speed_across = abs(float(velocity[0]))
+    stride = speed_across * rhythm.period_s
+    bounce = Bounce.of(silhouettes, rhythm)
+    if gait := other_gait(bounce, rhythm, stride, settings):
+        return gait
+    is_at_frontal_limit = rhythm.period_s == FRONTAL_PERIODS_S[-1] and not rhythm.sideways
+    if rhythm.period_s == PERIODS_S[-1] or (is_at_frontal_limit and rhythm.fit >= FAIR_FIT):
+        return Reason.APERIODIC  # the fit ran into its limit: a slow change of pose, and no steps
+    is_slow = rhythm.period_s > PERIODS_S[-1]
+    is_quick = rhythm.period_s < settings.running_period_s
+    has_walking_steps = rhythm.fit >= FAIR_FIT and stride < settings.max_stride
+    if has_walking_steps and (is_slow or (is_quick and rhythm.sideways and bounce.lift < 0)):
+        return speed_fault(rhythm, max(stride, STRIDE_PER_AMPLITUDE * rhythm.amplitude * rhythm.sideways), settings)
+    if is_slow:
+        return Reason.RUNNING  # in slow motion: the stride is too long for a walk
+    if not rhythm.sideways and np.ptp(travel.times(silhouettes)) < rhythm.period_s:
+        return Reason.TOO_SHORT
+    if _is_running(rhythm, speed_across, settings):
+        return Reason.RUNNING if np.linalg.norm(velocity) >= settings.running_speed else Reason.APERIODIC
+    return None
+
+
+def _ground_covered(silhouettes: Sequence[Silhouette]) -> float:
+    """In heights. Percentiles, since a mask that loses its legs for a moment looks like a leap into the distance."""
+    low, high = np.percentile(travel.path(silhouettes), (10, 90), axis=0)
+    return float(np.linalg.norm(high - low))
 
 
 def _regular_cycles(cycles: Sequence[Cycle], rhythm: Rhythm, settings: WalkSettings) -> list[Cycle] | Reason:

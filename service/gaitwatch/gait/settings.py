@@ -33,6 +33,7 @@ class WalkSettings:
 
     # What counts as walking
     shortest_s: float = 0.6  # less holds no cycle, even of a run
+    min_ground: float = 0.5  # whoever ends up this far from the start was not standing
     min_speed: float = 0.12  # slower is movement on the spot
     max_wavering: float = 0.2  # of the distance covered: more is swaying to and fro
     # Walkers switch to a run near 140 steps a minute and 1.3 heights a second.
@@ -40,6 +41,20 @@ class WalkSettings:
     running_speed: float = 0.6  # quick legs on a slower body are called irregular, not running
     brisk_period_s: float = 0.95  # a shorter cycle is a jog...
     brisk_speed: float = 1.36  # ...above this speed
+
+    # Walking, and not another gait. Sizes are amplitudes: half the way from lowest to highest.
+    clear_fit: float = 0.6  # of the legs' variance: the moment of their widest spread is then known
+    parting_legs: float = 0.016  # of leg spread: less may be noise, or a change of pose
+    open_legs: float = 0.03  # of leg spread: a view from the side
+    short_stride: float = 0.6  # an ordinary walker's is 0.65 to 1.05
+    max_stride: float = 1.14  # a runner's is longer
+    # The head's lift as the legs part is about -0.013 in a walk. The longer the stride, the more it must dip.
+    long_strides: tuple[float, float] = (0.9, 1.2)
+    max_lifts: tuple[float, float] = (0.008, -0.003)  # at those strides
+    max_bounce: float = 0.032  # a brisk walker's head moves by 0.025
+    max_odd_bounce: float = 0.022  # if the legs stay together, or the stride is longer than a walker's
+    vault: float = 0.4  # times the leg spread: the dip that wide steps explain
+    min_bounce_fit: float = 0.5  # of the variance of the head's height: less is a ragged mask
 
     # Which cycles count
     min_quality: float = 0.3  # the share of the legs' variance that a sinusoid explains

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from gaitwatch.arrays import Image
-from gaitwatch.gait.reasons import ADVICE, Reason
+from gaitwatch.gait.reasons import ADVICE, Fault, Reason
 from gaitwatch.vision.silhouette import Silhouette
 
 
@@ -59,12 +59,13 @@ class Skipped:
     end_s: float
     reason: Reason
     track: int | None = None
+    fault: Fault | None = None  # if an option would mend it
 
     @property
     def advice(self) -> str:
-        return ADVICE[self.reason]
+        return self.fault.advice if self.fault else ADVICE[self.reason]
 
 
-def main_reason(skipped: Sequence[Skipped]) -> Reason:
-    """Why a recording gave no walk: the reason of its longest stretch."""
-    return max(skipped, key=lambda stretch: stretch.end_s - stretch.start_s).reason
+def main_cause(skipped: Sequence[Skipped]) -> Skipped:
+    """Why a recording gave no walk: a fault that can be mended, or else its longest stretch."""
+    return max(skipped, key=lambda stretch: (stretch.fault is not None, stretch.end_s - stretch.start_s))

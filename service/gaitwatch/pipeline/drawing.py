@@ -18,23 +18,27 @@ from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 
 USED, UNUSED = (80, 220, 80), (60, 160, 255)  # BGR
+SAME_FRAME_S = 1e-4  # times are sums, and differ in rounding when frames are left out
 MIN_ROWS = 480  # smaller video is enlarged, so that labels can be read
 
 
 class Recorder:
-    """Keeps every frame's outlines for drawing, and writes their masks to a folder if it is given one."""
+    """Keeps the outlines of each frame that was analysed. The others were left undecoded, with nobody in them."""
 
-    def __init__(self, mask_folder: Path | None) -> None:
-        self._mask_folder = mask_folder
+    def __init__(self) -> None:
         self._outlines: list[tuple[float, dict[int, Silhouette]]] = []  # by frame
 
     def record(self, frame: Frame, outlines: dict[int, Silhouette | None]) -> None:
+        if self._outlines and frame.time_s <= self._outlines[-1][0]:
+            self._outlines.clear()  # the clip is being read again
         visible = {track: silhouette for track, silhouette in outlines.items() if silhouette}
-        if self._mask_folder:
-            self._mask_folder.mkdir(parents=True, exist_ok=True)
-            png = cv2.imencode(".png", foreground(frame.size, visible.values()))[1]
-            (self._mask_folder / f"{len(self._outlines):06d}.png").write_bytes(png.tobytes())
         self._outlines.append((frame.time_s, visible))
+
+    def write_masks(self, frames: Iterable[Frame], folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, frame in enumerate(frames):
+            png = cv2.imencode(".png", foreground(frame.size, self._outlines_in(frame).values()))[1]
+            (folder / f"{number:06d}.png").write_bytes(png.tobytes())
 
     def boxes(self, walk: Walk) -> list[tuple[float, Box]]:
         """The walk's own boxes, and those of the frames that were passed over between them."""
@@ -54,12 +58,17 @@ class Recorder:
             for time_s, _ in self.boxes(walk)
         }
         with video_writer(path) as write:
-            for frame, (_, outlines) in zip(frames, self._outlines, strict=True):
+            for frame in frames:
                 scale = max(MIN_ROWS // frame.size[1], 1)
                 picture = cv2.resize(frame.to_bgr(), None, fx=scale, fy=scale)
-                for track, silhouette in outlines.items():
+                for track, silhouette in self._outlines_in(frame).items():
                     _annotate(picture, scale, track, silhouette, cycles.get((track, silhouette.time_s)))
                 write(picture, frame.time_s)
+
+    def _outlines_in(self, frame: Frame) -> dict[int, Silhouette]:
+        index = bisect_left(self._outlines, frame.time_s - SAME_FRAME_S, key=itemgetter(0))
+        was_analysed = index < len(self._outlines) and self._outlines[index][0] < frame.time_s + SAME_FRAME_S
+        return self._outlines[index][1] if was_analysed else {}
 
 
 def foreground(size: tuple[int, int], silhouettes: Iterable[Silhouette], scale: float = 1.0) -> Image:

@@ -11,8 +11,10 @@ from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import archive
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import Input
+from gaitwatch.pipeline.findings import Findings
 from gaitwatch.pipeline.preview import preview
-from gaitwatch.pipeline.recording import scan_recording
+from gaitwatch.pipeline.recording import read_recording
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.vision.box import Box
 
 FEW_BOXES = 5
@@ -71,22 +73,11 @@ class Observation:
         return max(shared_s, 0.0) if self.track != other.track else 0.0
 
 
-@dataclass(frozen=True)
-class Observed:
-    """All that one recording gave, in order of time."""
-
-    walks: list[Observation]
-    skipped: list[Skipped]
+Observed = Findings[Observation]
 
 
-def observe_recording(path: Path, kind: Input, fps: float, keep_outlines: bool) -> Observed:
+def observe_recording(
+    path: Path, kind: Input, fps: float | None, keep_outlines: bool, corrections: Corrections = NO_CORRECTIONS
+) -> Observed:
     """Reduces each walk as it ends, so that memory does not grow with the clip."""
-    observed = Observed([], [])
-    for result in scan_recording(path, kind, fps):
-        if isinstance(result, Walk):
-            observed.walks.append(Observation.of(result, keep_outlines))
-        else:
-            observed.skipped.append(result)
-    observed.walks.sort(key=lambda walk: walk.start_s)
-    observed.skipped.sort(key=lambda skipped: skipped.start_s)
-    return observed
+    return read_recording(path, kind, fps, corrections, lambda walk: Observation.of(walk, keep_outlines))

@@ -1,17 +1,22 @@
 """Runs the pipeline over a whole recording."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.pipeline.findings import FPS_IGNORED, Findings, Kept
+from gaitwatch.pipeline.mending import Reading, read_mended
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.scene_kinds import SCENE_KINDS
 from gaitwatch.video.clip import clip_frames
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
+from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import holds_images, image_frames, mask_frames
 from gaitwatch.vision.gate import GatedDecoder
@@ -23,35 +28,69 @@ SHORTEST_CLIP_S = 1.2  # one cycle at an ordinary pace
 FrameObserver = Callable[[Frame, dict[int, Silhouette | None]], None]
 
 
-@dataclass(frozen=True)
-class Findings:
-    """A recording's walks, and the spans that gave none, in order of time."""
-
-    walks: list[Walk]
-    skipped: list[Skipped]
-
-
 def find_walks(
-    path: str | Path, kind: Input = Input.VIDEO, fps: float = DEFAULT_FPS, observe: FrameObserver | None = None
-) -> Findings:
-    """The walks in a clip, a zip of masks or a folder of images. `fps` is for images, which carry no time."""
-    return findings(scan_recording(Path(path), kind, fps, observe))
+    path: str | Path,
+    kind: Input = Input.VIDEO,
+    fps: float | None = None,
+    observe: FrameObserver | None = None,
+    *,
+    aspect: float | None = None,
+    speed: float | None = None,
+    rotate: int | None = None,
+) -> Findings[Walk]:
+    """The walks in a clip, a zip of masks or a folder of images. `fps` is for images, which carry no time.
+
+    `observe` is shown each frame that is decoded, and is shown them again from the start if the clip is corrected.
+    """
+    given = Corrections.of(aspect, speed, rotate)
+    found = read_recording(Path(path), kind, fps, given, lambda walk: walk, observe)
+    if observe and found.corrections != given:
+        deque(scan_recording(Path(path), kind, fps, Reading(found.corrections), observe), maxlen=0)
+    return found
+
+
+def read_recording(
+    path: Path,
+    kind: Input,
+    fps: float | None,
+    given: Corrections,
+    keep: Callable[[Walk], Kept],
+    observe: FrameObserver | None = None,
+) -> Findings[Kept]:
+    """The one way in which whole recordings are read. `keep` reduces each walk as it ends."""
+
+    def scan_once(reading: Reading[Kept]) -> Iterator[Walk | Skipped]:
+        return scan_recording(path, kind, fps, reading, observe if reading.corrections == given else None)
+
+    found = read_mended(scan_once, given, keep)
+    if fps and not holds_images(path):
+        found.notices.append(FPS_IGNORED)
+    return found
 
 
 def scan_recording(
-    path: Path, kind: Input, fps: float, observe: FrameObserver | None = None
+    path: Path, kind: Input, fps: float | None, reading: Reading[Any], observe: FrameObserver | None = None
 ) -> Iterator[Walk | Skipped]:
-    """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
-    if observe or kind != Input.VIDEO or holds_images(path):
-        return scan(read_frames(path, kind, fps), kind, observe)
+    """One pass, which leaves the empty parts of a clip undecoded."""
     pipeline = Pipeline(SCENE_KINDS[kind])
-    return run(pipeline, clip_frames(path, partial(GatedDecoder, activity=pipeline)))
+    frames = read_frames(path, kind, fps, reading.corrections, reading.note_cut, gated_by=pipeline)
+    return run(pipeline, reading.noting(frames), observe)
 
 
-def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+def read_frames(
+    path: Path,
+    kind: Input,
+    fps: float | None = None,
+    corrections: Corrections = NO_CORRECTIONS,
+    on_cut: Callable[[float], None] | None = None,
+    gated_by: Pipeline | None = None,
+) -> Iterator[Frame]:
     if kind == Input.SILHOUETTES:
-        return mask_frames(path, fps)
-    return image_frames(path, fps) if holds_images(path) else clip_frames(path)
+        return mask_frames(path, fps or DEFAULT_FPS, corrections=corrections, on_cut=on_cut)
+    if holds_images(path):
+        return image_frames(path, fps or DEFAULT_FPS, corrections=corrections)
+    make_decoder = partial(GatedDecoder, activity=gated_by) if gated_by else Decoder
+    return clip_frames(path, make_decoder, corrections=corrections, on_cut=on_cut)
 
 
 def scan(frames: Iterator[Frame], kind: Input, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
@@ -75,11 +114,17 @@ def run(pipeline: Pipeline, frames: Iterator[Frame], observe: FrameObserver | No
         yield from results
     results = pipeline.flush()
     if silent and not results:
-        yield Skipped(0.0, end_s, Reason.TOO_SHORT if end_s < SHORTEST_CLIP_S else Reason.NOBODY)
+        yield Skipped(0.0, end_s, _why_silent(end_s))
     yield from results
 
 
-def findings(results: Iterator[Walk | Skipped]) -> Findings:
+def _why_silent(end_s: float) -> Reason:
+    if end_s == 0:
+        return Reason.STILL_PICTURE
+    return Reason.TOO_SHORT if end_s < SHORTEST_CLIP_S else Reason.NOBODY
+
+
+def findings(results: Iterator[Walk | Skipped]) -> Findings[Walk]:
     ordered = sorted(results, key=lambda result: result.start_s)
     return Findings(
         [result for result in ordered if isinstance(result, Walk)],

@@ -2,13 +2,16 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, model_validator
 
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.reasons import Fault, Reason
+from gaitwatch.inputs import ASPECT_HELP, ROTATE_HELP, SPEED_HELP
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, Form, Name
+from gaitwatch.schema.walks import Options
+from gaitwatch.video.corrections import MAX_ASPECT, MAX_SPEED, Corrections
 
 DEFAULT_LABEL = "default"
 # Everything up to the last @ is the login, since people paste passwords with @ : / # as they are.
@@ -18,11 +21,14 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Polygon = Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)]
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x20,]{1,100}$", description="In a cluster: which workers may run it.")]
 Transport = Literal["tcp", "udp"]
+Aspect = Annotated[float, Field(ge=1 / MAX_ASPECT, le=MAX_ASPECT, description=ASPECT_HELP)]
+Speed = Annotated[float, Field(ge=1 / MAX_SPEED, le=MAX_SPEED, description=SPEED_HELP)]
+Rotation = Annotated[int, Field(ge=0, le=270, multiple_of=90, description=ROTATE_HELP)]
 State = Literal["connecting", "online", "offline", "paused"]
 
 
 class Address(Form):
-    """How to reach a camera."""
+    """How to reach a camera, and put its picture right."""
 
     url: str = Field(
         max_length=2000, description="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder."
@@ -31,6 +37,13 @@ class Address(Form):
     password: str | None = Field(None, max_length=100, repr=False)
     transport: Transport = "tcp"
     label: Label = DEFAULT_LABEL
+    aspect: Aspect | None = None
+    speed: Speed = 1.0
+    rotate: Rotation = 0
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(self.aspect, self.speed, self.rotate)
 
     @model_validator(mode="before")
     @classmethod
@@ -66,12 +79,27 @@ class CameraChange(Form):
     password: str | None = Field(None, repr=False)
     transport: Transport | None = None
     label: Label | None = None
+    aspect: Aspect | None = None
+    speed: Speed | None = None
+    rotate: Rotation | None = None
     far: Far | None = None
     paused: bool | None = None
     loop: bool | None = None
     gate: bool | None = None
     watch: list[Polygon] | None = None
     ignore: list[Polygon] | None = None
+
+
+class CameraWarning(BaseModel):
+    """Something that makes a camera less useful."""
+
+    code: str
+    advice: str
+    options: Options = Field({}, exclude_if=lambda options: not options, description="The settings that mend it.")
+
+    @classmethod
+    def of(cls, fault: Fault) -> Self:
+        return cls(code=fault.reason, advice=fault.advice, options=fault.options)
 
 
 class StreamFacts(BaseModel):
@@ -81,13 +109,7 @@ class StreamFacts(BaseModel):
     width: int
     height: int
     fps: float
-
-
-class CameraWarning(BaseModel):
-    """Something that makes a running camera less useful."""
-
-    code: str
-    advice: str
+    warnings: list[CameraWarning] = []
 
 
 class CameraHealth(BaseModel):
@@ -119,6 +141,9 @@ class CameraStatus(CameraHealth):
     username: str | None = Field(description="Null unless the key is an admin's.")
     transport: Transport
     label: str
+    aspect: float | None = None
+    speed: float = 1.0
+    rotate: int = 0
     far: float
     paused: bool = Field(description="This camera's own switch. A paused site stops it too.")
     loop: bool

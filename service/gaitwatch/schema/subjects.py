@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from gaitwatch.embedding.views import View
 from gaitwatch.schema.fields import Form, Name, NewSubjectId, Text
-from gaitwatch.schema.walks import PREVIEW, SkippedInFile, WalkReport
+from gaitwatch.schema.walks import PREVIEW, NoticeReport, SkippedInFile, WalkReport
 
 GOOD_WALKS = 4
 MAX_CAPTURED_WALKS = 20
@@ -72,6 +72,7 @@ class Enrolment(SubjectReport):
     walks: list[EnrolledWalk]
     skipped: list[SkippedInFile]
     warnings: list[EnrolmentWarning]
+    notices: list[NoticeReport] = []
 
 
 class CaptureRequest(Form):

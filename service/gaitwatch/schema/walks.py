@@ -5,16 +5,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.reasons import NoticeCode, Reason
 from gaitwatch.recognition.decision import Basis, Decision, Doubt, Verdict
 from gaitwatch.schema.fields import data_url
 
 if TYPE_CHECKING:
     from gaitwatch.gait.walk import Skipped
+    from gaitwatch.pipeline.findings import Notice
     from gaitwatch.pipeline.observation import Observation
 
 PREVIEW = "A PNG of 13 tiles in a row, as a data URL: the energy image, then one cycle of outlines."
 STRANGER_CHANCE = "The lowest `far` at which this score matches, or 1 if none does."
+
+Options = dict[str, int | float]  # `rotate` stays whole, so that it can be sent back as it is
 
 
 class Identity(NamedTuple):
@@ -42,11 +45,26 @@ class SkippedReport(BaseModel):
     reason: Reason
     advice: str
     track: int | None
+    options: Options = Field({}, exclude_if=lambda options: not options, description="What to send it again with.")
 
     @classmethod
     def of(cls, skipped: "Skipped", **more: object) -> Self:
         times = {"start_s": round(skipped.start_s, 3), "end_s": round(skipped.end_s, 3)}
-        return cls(**times, reason=skipped.reason, advice=skipped.advice, track=skipped.track, **more)
+        options = skipped.fault.options if skipped.fault else {}
+        return cls(**times, reason=skipped.reason, advice=skipped.advice, track=skipped.track, options=options, **more)
+
+
+class NoticeReport(BaseModel):
+    """What was corrected in a file, or is amiss with it."""
+
+    file: str
+    code: NoticeCode
+    advice: str
+    options: Options = Field(description="Those that were applied, or that are advised.")
+
+    @classmethod
+    def of(cls, notice: "Notice", file: str) -> Self:
+        return cls(file=file, **vars(notice))
 
 
 class WalkReport(BaseModel):
@@ -179,6 +197,7 @@ class Identification(BaseModel):
 
     walks: list[UploadedWalk]
     skipped: list[SkippedInFile]
+    notices: list[NoticeReport] = []
     combined: DecisionReport | None = Field(
         None, exclude_if=lambda combined: combined is None, description="With `same_person`: on all the walks together."
     )

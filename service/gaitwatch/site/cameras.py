@@ -115,7 +115,10 @@ class CameraController:
         self._apply(lambda: self._store.add(config, self._runner.max_cameras, actor))
 
     def change(self, camera: str, change: CameraChange, actor: str) -> None:
+        former = self.config(camera).corrections
         self._apply(lambda: self._store.change(camera, change, self._check, actor))
+        if self.config(camera).corrections != former:
+            self._sources.erase(camera, actor)  # it had learned the faulty picture
 
     def remove(self, camera: str, actor: str) -> None:
         self._apply(lambda: self._store.delete(camera, actor))

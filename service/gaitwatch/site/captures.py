@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gaitwatch.pipeline.observation import Observed
+from gaitwatch.pipeline.findings import Findings
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment
 from gaitwatch.site.cameras import CameraController
@@ -35,7 +35,7 @@ class Captures:
     def confirm(self, capture_id: str, confirmation: Confirmation, actor: str) -> Enrolment:
         capture = self.store.get(capture_id)
         walks = [capture.walk(number) for number in sorted(set(confirmation.walks))]
-        clip = Clip(capture.camera, Observed(walks, []))
+        clip = Clip(capture.camera, Findings(walks, []))
         options = EnrolmentOptions(source=capture.camera, force=confirmation.force)
         with self.store.required(capture):
             enrolment = self.subjects.enrol(capture.subject_id, [clip], options, actor)

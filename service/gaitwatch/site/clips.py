@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import Reason
-from gaitwatch.gait.walk import Skipped
+from gaitwatch.gait.walk import Skipped, main_cause
 from gaitwatch.pipeline.observation import Observation, Observed
 from gaitwatch.recognition.labels import stray_track
-from gaitwatch.schema.walks import SkippedInFile, WalkReport
+from gaitwatch.schema.walks import NoticeReport, SkippedInFile, WalkReport
 
 COMPANY_S = 0.6  # in view together for this long
 BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
@@ -59,6 +59,19 @@ class Clip:
             f"or pick one of the tracks {tracks} with `track`; `gaitwatch inspect` shows who is who.",
             {"walkers": walkers, "forcible": forcible},
         )
+
+
+def notices_on(clips: Sequence[Clip]) -> list[NoticeReport]:
+    return [NoticeReport.of(each, clip.name) for clip in clips for each in clip.observed.notices]
+
+
+def no_usable_walk(clips: Sequence[Clip]) -> InputError:
+    causes = [main_cause(clip.observed.skipped) for clip in clips]
+    sentences = ["No usable walk."]
+    for clip, cause in zip(clips, causes, strict=True):
+        sentences += [f"{clip.name}: {cause.advice}", *(notice.advice for notice in clip.observed.notices)]
+    fault = causes[0].fault
+    return InputError(causes[0].reason, " ".join(sentences), {"options": fault.options} if fault else None)
 
 
 def skipped_in(clips: Sequence[Clip]) -> list[SkippedInFile]:

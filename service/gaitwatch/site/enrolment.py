@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gaitwatch.embedding.views import VIEWS, View
-from gaitwatch.errors import ConflictError, InputError
-from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.walk import main_reason
+from gaitwatch.errors import ConflictError
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.labels import OtherMatch, is_misfit, other_matches
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import GOOD_WALKS, EnrolledWalk, Enrolment, EnrolmentWarning, SubjectReport
-from gaitwatch.site.clips import Clip, skipped_in
+from gaitwatch.site.clips import Clip, no_usable_walk, notices_on, skipped_in
 from gaitwatch.site.gallery import Gallery, GalleryModel, GallerySnapshot
 from gaitwatch.storage.subjects import EnrolledSubject, NewWalk, Subject
 
@@ -38,9 +36,7 @@ def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, 
     """All or nothing."""
     walks = [(clip, walk) for clip in clips for walk in clip.own_walks(options.track, options.force)]
     if not walks:
-        reasons = [main_reason(clip.observed.skipped) for clip in clips]
-        causes = (f"{clip.name}: {ADVICE[reason]}" for clip, reason in zip(clips, reasons, strict=True))
-        raise InputError(reasons[0], f"No usable walk. {' '.join(causes)}")
+        raise no_usable_walk(clips)
     known = gallery.store.find(subject_id, options.calibration_only)
     new = _unseen(walks, gallery.store.digests(known) if known else set())
     warnings = dict(zip(new, _checked(gallery.model(), known, list(new.values()), options), strict=True))
@@ -58,6 +54,7 @@ def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, 
             for (clip, walk), was_new in zip(walks, were_new, strict=True)
         ],
         skipped=skipped_in(clips),
+        notices=notices_on(clips),
         warnings=[warning for each in warnings.values() for warning in each],
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaitwatch.runtime import metrics
 from gaitwatch.schema.walks import DecisionReport, Identification, UploadedWalk, Verification
-from gaitwatch.site.clips import Clip, skipped_in
+from gaitwatch.site.clips import Clip, notices_on, skipped_in
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.matching import ClipMatcher, Matched
 from gaitwatch.site.recognition_policy import RecognitionPolicy
@@ -75,7 +75,7 @@ class Recognition:
         combined = None
         if matched.combined:
             combined = DecisionReport(**DecisionReport.fields_of(matched.combined)).named(identities)
-        return Identification(walks=walks, skipped=skipped_in(clips), combined=combined)
+        return Identification(walks=walks, skipped=skipped_in(clips), notices=notices_on(clips), combined=combined)
 
 
 def _matches_first(walk: DecisionReport) -> tuple[bool, float]:

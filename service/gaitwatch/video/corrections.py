@@ -1,6 +1,7 @@
 """What a user says is wrong with a recording."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from gaitwatch.errors import InputError
 
@@ -16,6 +17,11 @@ class Corrections:
     aspect: float | None = None  # true width over height of the upright picture; replaces the stated aspect
     speed: float = 1.0  # how many times too fast it plays: true time is stated time × speed
     rotate: int = 0  # degrees clockwise, after the file's own rotation
+
+    @classmethod
+    def of(cls, aspect: float | None, speed: float | None, rotate: int | None) -> Self:
+        """From options that may each be unset."""
+        return cls(aspect, 1.0 if speed is None else speed, rotate or 0)
 
     def __post_init__(self) -> None:
         if self.aspect is not None and not 1 / MAX_ASPECT <= self.aspect <= MAX_ASPECT:

@@ -8,12 +8,13 @@ from gaitwatch.vision.box import Box
 
 PIXELS = 192 * 144
 MIN_BLOB_ROWS = 6
+MIN_SCALE = 0.115  # that of 1080p, at which the smallest walker whom we accept still makes a blob
 # Joins a head, a torso and legs that camouflage has split.
 JOINING_KERNEL = np.ones((9, 3), np.uint8)
 
 
 def thumbnail_size(width: int, height: int) -> tuple[int, int]:
-    scale = min((PIXELS / (width * height)) ** 0.5, 1)
+    scale = min(max((PIXELS / (width * height)) ** 0.5, MIN_SCALE), 1)
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 

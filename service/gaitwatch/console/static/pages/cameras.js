@@ -2,6 +2,7 @@ import { get, path, send } from "../api.js";
 import { count, percent } from "../format.js";
 import { useLoad } from "../hooks.js";
 import { Action, Check, Confirm, Dialog, FarField, Field, Form, valuesOf } from "../parts/controls.js";
+import { CorrectionFields, Notices } from "../parts/input.js";
 import { Badge, Empty, Heading, Loaded, Table } from "../parts/states.js";
 import { ZoneEditor } from "../parts/zones.js";
 import { html, useState } from "../view.js";
@@ -46,8 +47,10 @@ export function Cameras({ status }) {
 
 function CameraForm({ camera, onClose }) {
   const [facts, setFacts] = useState();
-  const address = ({ url, username, password, transport, label }) =>
-    ({ url, transport, label, username: username || null, password: password || null });
+  const address = ({ url, username, password, transport, label, aspect, speed, rotate }) => ({
+    url, transport, label, username: username || null, password: password || null,
+    aspect: Number(aspect) || null, speed: Number(speed) || 1, rotate: Number(rotate),
+  });
 
   function save(values) {
     const body = { ...address(values), far: Number(values.far), loop: "loop" in values, gate: "gate" in values };
@@ -80,13 +83,14 @@ function CameraForm({ camera, onClose }) {
           <${Field} label="Transport" name="transport" options=${TRANSPORTS} initial=${camera?.transport} />
           <${Field} label="Worker label" name="label" initial=${camera?.label ?? "default"} required
             hint="In a cluster, only workers with this label run the camera." />
+          <${CorrectionFields} initial=${camera} />
           <${Check} label="Replay a file for ever" name="loop" defaultChecked=${camera?.loop} />
           <${Check} label="Save CPU while the scene is empty" name="gate" defaultChecked=${camera?.gate ?? true} />
         </div>
       </details>
       ${facts && html`<p class="note good" role="status">
         It works: ${facts.codec}, ${facts.width}×${facts.height}, ${facts.fps} fps.
-      </p>`}
+      </p><${Notices} notices=${facts.warnings} />`}
     <//>
   <//>`;
 }

@@ -2,7 +2,7 @@ import { upload } from "../api.js";
 import { count, percent, seconds, who, words } from "../format.js";
 import { useAction, useObjectUrl } from "../hooks.js";
 import { Check, DropZone, FarField, Field, valuesOf } from "../parts/controls.js";
-import { InputFields } from "../parts/input.js";
+import { InputFields, Notices } from "../parts/input.js";
 import { Badge, Failure, Heading, Progress, toneOf } from "../parts/states.js";
 import { EnrolledGait, Gait, Score } from "../parts/walk.js";
 import { html, useRef, useState } from "../view.js";
@@ -23,7 +23,7 @@ export function CheckClip({ status }) {
     if (!form.current.reportValidity()) return null;
     const query = { ...valuesOf(form.current), ...input, top: CANDIDATES, previews: true, same_person: samePerson };
     setSent(0);
-    return { files, ...(await upload(`/${task}`, files, query, setSent)) };
+    return { files, speed: Number(input.speed) || 1, ...(await upload(`/${task}`, files, query, setSent)) };
   });
   const { result } = action;
 
@@ -50,7 +50,7 @@ function Result({ result }) {
   const of = (file, stretches) => (files.length > 1 ? stretches.filter((each) => each.file === file.name) : stretches);
   return html`${combined && html`<${Combined} combined=${combined} verified=${verified} />`}
     ${files.map((file) => html`<${Clip} file=${file} walks=${of(file, result.walks)} skipped=${of(file, result.skipped)}
-      verified=${combined ? null : verified} />`)}`;
+      notices=${of(file, result.notices)} givenSpeed=${result.speed} verified=${combined ? null : verified} />`)}`;
 }
 
 const Combined = ({ combined, verified }) => html`<section class="card stack">
@@ -66,7 +66,7 @@ const Combined = ({ combined, verified }) => html`<section class="card stack">
   </div>`)}</div>
 </section>`;
 
-function Clip({ file, walks, skipped, verified }) {
+function Clip({ file, walks, skipped, notices, givenSpeed, verified }) {
   const [video, player] = [useObjectUrl(file), useRef()];
   const [duration, setDuration] = useState(0);
   const stretches = [...walks, ...skipped];
@@ -75,7 +75,9 @@ function Clip({ file, walks, skipped, verified }) {
   const label = (each) => (each.decision ? who(each) : words(each.reason));
   const place = (each) => ({ left: `${(100 * each.start_s) / end}%`, width: `${(100 * (each.end_s - each.start_s)) / end}%` });
   const summary = verified == null ? count(walks.length, "walk") : verdict(verified);
-  const loaded = ({ target }) => setDuration(Number.isFinite(target.duration) ? target.duration : 0);
+  // A corrected clip's times are true ones, and the player's are the file's.
+  const speed = notices.find((notice) => notice.code === "corrected")?.options.speed ?? givenSpeed;
+  const loaded = ({ target }) => setDuration(Number.isFinite(target.duration) ? target.duration * speed : 0);
 
   return html`<section class="card stack">
       <h2 role="status">${summary} in ${file.name}</h2>
@@ -85,10 +87,11 @@ function Clip({ file, walks, skipped, verified }) {
           ${stretches.filter((each) => each.track === track).map((each) => html`
             <button class=${each.decision ? toneOf(each.decision) : "skipped"} style=${place(each)}
               title=${`${label(each)}, from ${seconds(each.start_s)}`}
-              onClick=${() => (player.current.currentTime = each.start_s)}>${label(each)}</button>`)}
+              onClick=${() => (player.current.currentTime = each.start_s / speed)}>${label(each)}</button>`)}
         </div>`)}
         <div class="row apart"><small>0 s</small><small>${seconds(end)}</small></div>
       </div>
+      <${Notices} notices=${notices} />
       ${skipped.map((each) => html`<p class="note warn">
         Skipped ${seconds(each.start_s)} to ${seconds(each.end_s)}. ${each.advice}
       </p>`)}

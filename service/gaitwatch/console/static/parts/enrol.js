@@ -6,7 +6,7 @@ import { html, useEffect, useRef, useState } from "../view.js";
 import { DropZone } from "./controls.js";
 import { Failure, Progress } from "./states.js";
 import { Gait } from "./walk.js";
-import { InputFields } from "./input.js";
+import { InputFields, Notices } from "./input.js";
 
 export function EnrolClips({ subject, onEnrolled }) {
   const [jobs, setJobs] = useState([]);
@@ -50,6 +50,7 @@ export function Outcome({ result }) {
   const added = result.walks.filter((walk) => !walk.duplicate).length;
   return html`<p class="note good">${added ? `Enrolled ${count(added, "walk")}.` : "This was enrolled before."}</p>
     ${result.warnings.map((warning) => html`<p class="note warn">${warning.advice}</p>`)}
+    <${Notices} notices=${result.notices} />
     ${result.skipped.map((each) => html`<small>Skipped ${seconds(each.start_s)} to ${seconds(each.end_s)}: ${each.advice}</small>`)}`;
 }
 
