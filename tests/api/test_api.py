@@ -133,8 +133,6 @@ def bad_clips(tmp_path_factory, clip, two_at_once):
         ("playlist", "not_a_video"),
         ("audio.m4a", "no_video_stream"),
         ("cut.mp4", "truncated_video"),
-        ("cut-indexed.mp4", "truncated_video"),
-        ("cut.mkv", "truncated_video"),
         ("nobody.mp4", "nobody_walking"),
         ("short.mp4", "too_short"),
         ("pair.mp4", "several_people"),
@@ -146,6 +144,14 @@ def test_bad_enrolment_names_its_cause_and_stores_nothing(service, bad_clips, na
     assert name in answer.json()["detail"]
     assert subject_ids(service) == ["one", "three", "two"]
     assert list((service.data_dir / "uploads").iterdir()) == []
+
+
+@pytest.mark.needs("ffmpeg")
+@pytest.mark.parametrize("name", ["cut-indexed.mp4", "cut.mkv"])
+def test_a_cut_file_gives_its_walk_and_a_notice(service, bad_clips, name):
+    enrolment = service.enrol("new", bad_clips / name)
+    assert len(enrolment["walks"]) == 1
+    assert [(notice["file"], notice["code"]) for notice in enrolment["notices"]] == [(name, "cut_short")]
 
 
 @pytest.mark.needs("ffmpeg")

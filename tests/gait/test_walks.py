@@ -77,7 +77,7 @@ def test_flawed_frames_stay_out_of_walks_and_give_the_reason(flaw):
 
 
 def test_other_reasons_for_no_walk():
-    runner = replace(WALKER, person=replace(WALKER.person, cycle_s=0.68, stride=1.3))
+    runner = replace(WALKER, person=replace(WALKER.person, cycle_s=0.68, stride=1.55))
     first, *_ = walking = rendered.silhouettes(WALKER, seconds(3))
     cases = {
         Reason.RUNNING: rendered.silhouettes(runner, seconds(3)),

@@ -60,6 +60,7 @@ def test_kth_same_over_http(site):
     for scenario in ("d4", "d3", "d2", "d1"):
         for enrolment in enrol(site, people_in(scenario), scenario):
             files = [walk["file"] for walk in enrolment["walks"]]
+            assert enrolment["notices"] == []
             walk_counts += [files.count(f"{scenario}_{number}.mp4") for number in (1, 2)]
         probes = [probe for person in people_in(scenario) for probe in passes(person, scenario, 3, 4)]
         with ThreadPoolExecutor(2) as pool:
@@ -125,10 +126,26 @@ def test_walks_in_a_crowd_belong_to_one_person():
     assert purity.pure >= 0.97 * purity.walks and purity.people >= 15
 
 
-@pytest.mark.parametrize(
-    "name", ["cars", "person01_boxing_d1", "person07_handwaving_d1", "person07_running_d3", "person15_jogging_d3"]
-)
-def test_what_is_not_walking_gives_a_reason_and_no_walk(name):
-    found = scenes.inspect(DATA / "not-walking" / f"{name}.mp4")
-    assert found["walks"] == [] and found["skipped"]
-    assert ("running" in [each["reason"] for each in found["skipped"]]) == ("running" in name or "jogging" in name)
+NOT_WALKING = {
+    "cars": {"nobody_walking"},
+    "person01_boxing_d1": {"nobody_walking", "standing"},
+    "person07_handwaving_d1": {"standing"},
+    "person07_running_d3": {"running"},
+    "person15_jogging_d3": {"running"},
+    "weizmann-run": {"running"},
+    **{f"weizmann-{gait}": {"not_walking"} for gait in ("jump", "side", "skip")},
+}
+
+
+@pytest.mark.parametrize("name", NOT_WALKING)
+def test_what_is_not_walking_is_refused_with_its_reason(site, name):
+    refusal = site.upload("/admin/subjects/new/clips", DATA / "not-walking" / f"{name}.mp4")
+    assert refusal.status_code == 422 and refusal.json()["code"] in NOT_WALKING[name]
+
+
+def test_real_clips_that_are_turned_or_fast_give_their_walks(site):
+    turned, fast = (DATA / "everyday" / name for name in ("on-its-side.mp4", "too-fast.mp4"))
+    answer = site.identify(turned)
+    assert answer["walks"] and [notice["options"] for notice in answer["notices"]] == [{"rotate": 90}]
+    (skipped,) = site.identify(fast)["skipped"]
+    assert len(site.identify(fast, **skipped["options"])["walks"]) == 1

@@ -20,7 +20,7 @@ from gaitwatch.vision.silhouette import Silhouette
 BEATS = np.geomspace(0.9, 3.0, 40)  # per cycle of the legs, whose rhythm is only a guess if they stay together
 MIN_BOUNCES = 1.8  # one rise and fall may be a mask that lost its head
 # A shaking camera moves head and feet alike. A body that bounces also shortens, by at least this share of the bounce.
-MIN_OWN_SHARE = 0.4
+MIN_OWN_SHARE = 0.6
 
 
 class Bounce(NamedTuple):

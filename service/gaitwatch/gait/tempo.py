@@ -25,7 +25,8 @@ PLAIN_FIT = 0.88  # of the legs' variance: only a view from the side gives this,
 MIN_FIT = 0.65
 # Video is sped up by dropping frames unevenly, so the steps fit less well. The walker's speed is the second witness.
 HURRIED_SPEED, FAIR_FIT, BETTER_FIT = 1.0, 0.45, 0.2
-MIN_DIP, CLEARER_DIP = 0.005, 1.5  # heights; times the dip at a rival rate
+NOISY_DIP, MIN_DIP = 0.003, 0.005  # heights
+CLEARER_DIP = 1.5  # times the dip at another rate
 SLOWEST_HUMAN_S = 2.6  # a frail person's cycle may last this long, with short steps
 
 
@@ -52,16 +53,30 @@ def rhythm_at_any_speed(
             return rival.fit >= max(FAIR_FIT, usual.fit + BETTER_FIT)
         if rival.fit < MIN_FIT:
             return False
-        if rival.sideways and rival.amplitude >= settings.open_legs and rival.fit >= max(PLAIN_FIT, usual.fit):
-            return True
         dip, *others = head_dips(silhouettes, np.array([rival.period_s, rival.period_s / 2, usual.period_s]))
+        is_plain = rival.sideways and rival.amplitude >= settings.open_legs and rival.fit >= max(PLAIN_FIT, usual.fit)
+        if is_plain:  # the head need only not object: masks that are cropped to the walker show no dip
+            return bool(max(others) <= max(dip, NOISY_DIP))
         return bool(dip > max(MIN_DIP, CLEARER_DIP * max(others)))
 
     for periods_s, sideways in searches:
         possible_s = periods_s[(periods_s >= shortest_s) & (periods_s <= np.ptp(times_s))]
         if len(possible_s) and is_borne_out(rival := fit_rhythm(times_s, canvases, possible_s, sideways, np.inf)):
             return rival
-    return usual
+    return usual if usual.sideways else _with_both_steps(silhouettes, canvases, usual)
+
+
+def _with_both_steps(silhouettes: Sequence[Silhouette], canvases: Image, frontal: Rhythm) -> Rhythm:
+    """A little off the front, the feet swing to one side with every step, and a slow step is as long as a cycle."""
+    doubled_s = 2 * frontal.period_s
+    if doubled_s >= PERIODS_S[-1]:
+        return frontal
+    dip, quicker_dip = head_dips(silhouettes, np.array([doubled_s, frontal.period_s]))
+    if dip <= max(MIN_DIP, CLEARER_DIP * quicker_dip):
+        return frontal
+    times_s = travel.times(silhouettes)
+    rhythms = (fit_rhythm(times_s, canvases, np.array([doubled_s]), sideways) for sideways in (True, False))
+    return max(rhythms, key=lambda rhythm: rhythm.fit)
 
 
 def speed_fault(rhythm: Rhythm, stride: float, settings: WalkSettings) -> Fault:

@@ -1,6 +1,7 @@
 """Finds which way up a picture is, by showing the pose network what moves in it, turned each way."""
 
 import math
+from collections import Counter
 
 import cv2
 import numpy as np
@@ -18,15 +19,16 @@ from gaitwatch.vision.window import Position
 
 SAMPLE_EVERY_S = 0.3  # a walker moves by about their own width
 MOTION_LEVELS = 12  # grey levels: more than noise
+MOTION_SHARE = 0.25  # of the greatest change: less is a shadow, or the exposure
 JOINING_KERNEL = np.ones((13, 13), np.uint8)  # of the thumbnail: only a body's edges change
 MIN_LENGTH_PX = 36  # of the frame
 CROP_PX = 160
 MAX_CROPS = 12  # each costs four runs of the network
 MIN_PRESENCE, MAX_LEAN_DEG = 0.85, 25
-# The network sees someone upright in about one crop in eight that has nobody so.
-MIN_VOTES = 3
-UPRIGHT_SHARE = 0.75  # of the crops: the other ways need not be tried
-CLEAR_SHARE, CLEAR_LEAD = 0.5, 3  # of the crops; times the votes for upright
+MIN_SLENDERNESS = 1.3  # height over width, in mid-stride
+SURE_LEVEL, FAINT_LEVEL = 200, 50  # of the mask
+MIN_VOTES = 2  # crops, for a turn to be worth trying
+CLEAR_VOTES, CLEAR_SHARE = 4, 0.75  # crops; of all the votes
 
 
 class OrientationCheck:
@@ -54,32 +56,42 @@ class OrientationCheck:
 
     def fault(self) -> Fault | None:
         """Its value is the degrees clockwise that would stand people up. None if they are upright, or unseen."""
-        if len(self.crops) < MIN_VOTES or (upright := self._votes(0)) >= UPRIGHT_SHARE * len(self.crops):
+        votes: Counter[int] = Counter()
+        for crop in self.crops if len(self.crops) >= CLEAR_VOTES else ():
+            scores = {degrees: _uprightness(crop, degrees) for degrees in ROTATIONS}
+            if any(scores.values()):
+                votes[max(scores, key=scores.__getitem__)] += 1
+            if 2 * votes[0] - votes.total() >= MIN_VOTES:
+                return None
+        best = max(ROTATIONS, key=votes.__getitem__)
+        if best == 0 or votes[best] < MIN_VOTES:
             return None
-        votes = {degrees: self._votes(degrees) for degrees in ROTATIONS[1:]}
-        best, second = sorted(votes, key=votes.__getitem__, reverse=True)[:2]
-        if votes[best] < max(MIN_VOTES, upright + 1):
-            return None
-        is_clear = votes[best] >= max(CLEAR_SHARE * len(self.crops), CLEAR_LEAD * upright, votes[second] + 1)
+        is_clear = votes[best] >= max(CLEAR_VOTES, CLEAR_SHARE * votes.total())
         return Fault(Reason.ROTATED, best, Certainty.MEASURED if is_clear else Certainty.SUSPECTED)
-
-    def _votes(self, degrees: int) -> int:
-        turn = AS_STORED.rotated(degrees)
-        middle = Position(CROP_PX / 2, CROP_PX / 2, CROP_PX * PERSON_SHARE)
-        poses = (estimate_pose(Frame(0, tuple(map(turn.apply, crop.planes))), middle) for crop in self.crops)
-        return sum(pose.presence > MIN_PRESENCE and pose.lean_deg < MAX_LEAN_DEG for pose in poses)
 
     def _largest_mover(self, frame: Frame) -> Box | None:
         before = self._before
         self._before = seen = thumbnail(frame.luma)
         if before.shape != seen.shape:
             return None
-        moved = cv2.morphologyEx(above(cv2.absdiff(seen, before), MOTION_LEVELS), cv2.MORPH_CLOSE, JOINING_KERNEL)
+        change = cv2.absdiff(seen, before)
+        moved = above(change, max(MOTION_LEVELS, MOTION_SHARE * float(change.max())))
+        moved = cv2.morphologyEx(moved, cv2.MORPH_CLOSE, JOINING_KERNEL)
         contours, _ = cv2.findContours(moved, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         if not contours:
             return None
         box = Box(*cv2.boundingRect(max(contours, key=cv2.contourArea))).scaled(len(frame.luma) / len(seen))
         return box if max(box.w, box.h) >= MIN_LENGTH_PX else None
+
+
+def _uprightness(crop: Frame, degrees: int) -> float:
+    """The network often finds someone upright whichever way a crop is turned, but only one way is its mask crisp."""
+    turned = Frame(crop.time_s, tuple(map(AS_STORED.rotated(degrees).apply, crop.planes)))
+    pose = estimate_pose(turned, Position(CROP_PX / 2, CROP_PX / 2, CROP_PX * PERSON_SHARE))
+    _, _, width, height = cv2.boundingRect(above(pose.mask))
+    if pose.presence < MIN_PRESENCE or pose.lean_deg > MAX_LEAN_DEG or height <= MIN_SLENDERNESS * width:
+        return 0.0
+    return cv2.countNonZero(above(pose.mask, SURE_LEVEL)) / cv2.countNonZero(above(pose.mask, FAINT_LEVEL))
 
 
 def _crop(frame: Frame, box: Box) -> Frame:
