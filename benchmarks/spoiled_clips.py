@@ -67,13 +67,13 @@ def spoiled(recording: Recording, fault: str, folder: Path) -> Path:
     return target if target.parent == folder else target.parent
 
 
-def fault_rows(client: Client, scenario: str) -> Iterator[list[object]]:
+def fault_rows(client: Client, scenario: str, faults: Sequence[str], every: int) -> Iterator[list[object]]:
     """Passes 1 and 2 are enrolled, and passes 3 and 4 are spoiled."""
     for recording in protocols.kth():
         if recording.matches(f"{scenario}_[12]"):
             client.enrol(recording.subject, recording.path, force=True)
-    probes = [each for each in protocols.kth() if each.matches(f"{scenario}_[34]")]
-    for fault in FAULTS:
+    probes = [each for each in protocols.kth() if each.matches(f"{scenario}_[34]")][::every]
+    for fault in faults:
         counts: Counter[str] = Counter()
         reasons: Counter[str] = Counter()
         for probe in probes:
@@ -126,12 +126,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", action="append", choices=PARTS)
     parser.add_argument("--scenario", default="d1", choices=("d1", "d2", "d3", "d4"), help="KTH's, for the faults")
+    parser.add_argument("--fault", action="append", choices=FAULTS)
+    parser.add_argument("--every", type=int, default=1, help="spoil only every so many passes")
     options = parser.parse_args()
     with TemporaryDirectory() as folder, Service(Path(folder)) as service, Client(service.address, KEY) as client:
         tables = {
             "faults": (
                 ["fault", "passes", "named at once", "with the advised option", "named wrongly", "the rest"],
-                fault_rows(client, options.scenario),
+                fault_rows(client, options.scenario, options.fault or list(FAULTS), options.every),
             ),
             "everyday": (["clip", "walks", "after advice", "corrected", "skipped"], everyday_rows(client)),
             "not-walking": (["clip", "copies", "walks", "skipped"], not_walking_rows(client)),

@@ -29,6 +29,7 @@ class Bounce(NamedTuple):
     size: float  # at the rate that fits best
     fit: float  # the share of the variance which that explains
     lift: float  # the part that is in step with the legs: positive if the head is highest when they are widest
+    raggedness: float  # the standard deviation of what is left
 
     @classmethod
     def of(cls, silhouettes: Sequence[Silhouette], rhythm: Rhythm) -> "Bounce":
@@ -44,15 +45,19 @@ class Bounce(NamedTuple):
         best = int(fits.argmax())
         widest = 2 * np.pi * rates_hz[-1] * (rhythm.origin_s - times_s.mean())
         lift = weights[-1] @ (np.cos(widest), np.sin(widest))
-        return cls(float(own[best] * sizes[best]), float(fits[best]), float(lift))
+        raggedness = float(head.std() * np.sqrt(max(1 - fits[best], 0)))
+        return cls(float(own[best] * sizes[best]), float(fits[best]), float(lift), raggedness)
 
 
 def other_gait(bounce: Bounce, rhythm: Rhythm, stride: float, settings: WalkSettings) -> Reason | None:
     """What this is, if it is no walk. `stride` is in heights, across the picture."""
+    is_ragged = bounce.raggedness > settings.max_raggedness and bounce.fit < settings.clean_bounce_fit
+    if is_ragged and stride <= settings.max_stride:
+        return None
     is_side_on = rhythm.sideways and rhythm.fit >= settings.clear_fit and rhythm.amplitude >= settings.open_legs
     if is_side_on and bounce.lift > np.interp(stride, settings.long_strides, settings.max_lifts):
         return Reason.RUNNING
-    if bounce.fit < settings.min_bounce_fit:
+    if is_ragged or bounce.fit < settings.min_bounce_fit:
         return None
     legs_stay_together = rhythm.sideways and rhythm.amplitude < bounce.size
     is_odd = legs_stay_together or stride > settings.max_stride

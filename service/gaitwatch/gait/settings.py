@@ -54,7 +54,9 @@ class WalkSettings:
     max_bounce: float = 0.032  # a brisk walker's head moves by 0.025
     max_odd_bounce: float = 0.022  # if the legs stay together, or the stride is longer than a walker's
     vault: float = 0.4  # times the leg spread: the dip that wide steps explain
-    min_bounce_fit: float = 0.5  # of the variance of the head's height: less is a ragged mask
+    min_bounce_fit: float = 0.5  # of the variance of the head's height
+    max_raggedness: float = 0.016  # of that height: more is a mask whose head comes and goes...
+    clean_bounce_fit: float = 0.78  # ...unless the bounce is this regular
 
     # Which cycles count
     min_quality: float = 0.3  # the share of the legs' variance that a sinusoid explains
