@@ -5,30 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from statistics import fmean
 
-from gaitwatch.evaluation import experiment
-from gaitwatch.evaluation.methods import METHODS, Method
-from gaitwatch.evaluation.recordings import Reading
-from gaitwatch.evaluation.summary import Summary, summarise
-from gaitwatch.inputs import RecordingKind, SegmenterName
+from gaitwatch.evaluation.methods import METHODS
+from gaitwatch.evaluation.summary import Summary
+from gaitwatch.inputs import SegmenterName
+from harness.accuracy import Results, measure
 from harness.protocols import PROTOCOLS
-
-Results = dict[str, dict[str, dict[str, Summary]]]  # by protocol, method and condition
-
-
-def measure(
-    protocols: Iterable[str], methods: Mapping[str, Method], segmenter: SegmenterName = SegmenterName.DEFAULT
-) -> Results:
-    splits = {name: PROTOCOLS[name].splits() for name in protocols}
-    results: Results = {}
-    for material in RecordingKind:
-        own = {name: each for name, each in splits.items() if PROTOCOLS[name].material is material}
-        usable = {name: each for name, each in methods.items() if each.applies_to(material)}
-        everything = [split for each in own.values() for split in each]
-        described = experiment.describe_all(everything, Reading(material, segmenter), usable.values())
-        for name, each in own.items():
-            summaries = {m: summarise(t) for m, t in experiment.run(usable, each, described, open_set=False).items()}
-            results[name] = {m: s.conditions or {next(iter(each[0].probes)): s} for m, s in summaries.items()}
-    return results
 
 
 def print_markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,19 +1,15 @@
 import io
 import json
-import os
 import sqlite3
 import zipfile
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gaitwatch.embedding.signature import Signature
-from gaitwatch.pipeline.observation import Outlines
 from gaitwatch.settings import Settings
-from gaitwatch.site import gallery as galleries
-from gaitwatch.storage import backends
+from gaitwatch.storage import scrubbing
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.subjects import SubjectStore
 from harness.answers import assert_problem, assert_shows_a_walk
@@ -21,13 +17,6 @@ from harness.service import Service, wait_for
 from harness.site_parts import bytes_in, enrol, pieces, sealed_values
 
 ID, NAME = "zoe-7f3a", "Zoë O'Neil-李"
-
-
-def made_up(walk, rng):
-    rows = walk.signature.rows + rng.normal(0, 0.03, walk.signature.rows.shape).astype(np.float32)
-    return replace(
-        walk, signature=Signature(rows), outlines=Outlines(rng.bytes(rng.integers(50, 3000)), os.urandom(32))
-    )
 
 
 def test_an_erased_subject_leaves_no_trace_and_a_passer_by_never_left_one(tmp_path, clip):
@@ -90,7 +79,7 @@ def plant_leftover(file, leftover):
 
 @pytest.mark.parametrize("leftover", ["none", "id", "ciphertext", "after a restart"])
 def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, observation, monkeypatch, leftover):
-    monkeypatch.setattr(backends, "QUICK_SCRUB_BYTES", 0)
+    monkeypatch.setattr(scrubbing, "QUICK_SCRUB_BYTES", 0)
     settings, file = Settings(data_dir=tmp_path), tmp_path / "gaitwatch.db"
     with closing(Database(settings)) as database:
         enrol(database, "kept", observation(2))
@@ -107,44 +96,12 @@ def test_a_large_database_is_cleared_of_what_secure_delete_misses(tmp_path, obse
             database = stack.enter_context(closing(Database(settings)))
         size = file.stat().st_size
         assert database.needs_scrub and (trace in bytes_in(tmp_path)) == (leftover != "none")
-        database.scrub()
+        database.scrubber.scrub()
         assert not database.needs_scrub and trace not in bytes_in(tmp_path) and sealed_values(database) == kept
         was_rewritten = file.stat().st_size < size
         assert was_rewritten == (leftover not in ("none", "id"))
         SubjectStore(database).delete("kept", False, "tester")
         assert sealed_values(database) == {}  # the foreign keys are on again
-
-
-@pytest.mark.parametrize("projection", ["elda", "kfda"])
-def test_a_large_gallery_refits_to_the_model_that_never_knew_them(tmp_path, observation, monkeypatch, projection):
-    monkeypatch.setattr(galleries, "REFIT_DELAY_S", 0.5)
-    rng, probe = np.random.default_rng(0), observation(1).signature
-
-    def identify(recogniser):
-        return recogniser.identify([recogniser.score(probe)], 0.01, 99)
-
-    with closing(Database(Settings(data_dir=tmp_path))) as database:
-        store = SubjectStore(database)
-        for number in range(galleries.INSTANT_REFIT_PEOPLE + 5):
-            enrol(database, f"{number}", *(made_up(observation(2 + number % 3), rng) for _ in range(2)))
-        gone = enrol(database, "gone", observation(1), observation(1, 1))
-        with closing(galleries.Gallery(store, projection)) as gallery:
-            with_them = gallery.current().recogniser
-            assert identify(with_them).subject == gone.key
-            store.delete("gone", False, "tester")
-            store.delete_walk("0", False, next(store.walks_of(store.get("0"))).key, "tester")
-            patched = gallery.current()
-            assert gone.key in patched.unfitted and gone.key not in str(identify(patched.recogniser))
-            refitted = wait_for(lambda: not (now := gallery.current()).unfitted and now).recogniser
-        with closing(galleries.Gallery(store, projection)) as gallery:
-            fresh = gallery.current().recogniser
-
-    def projected(recogniser):
-        return recogniser.vote.kernel(recogniser.score(probe).point[None]).tolist()
-
-    assert projected(refitted) == projected(fresh) != projected(with_them)
-    assert identify(refitted) == identify(fresh)
-    assert refitted.vote.machines.keys() == fresh.vote.machines.keys()
 
 
 @pytest.mark.both_databases

@@ -9,14 +9,16 @@ import sqlalchemy as sa
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gaitwatch.api.guard import presented_key
-from gaitwatch.errors import InputError
+from gaitwatch.api.authentication import presented_key
+from gaitwatch.errors import GaitwatchError
 from gaitwatch.schema.fields import composed
 from gaitwatch.site.site import Site
 from gaitwatch.storage import preconditions
 
 
 class InFlight:
+    """Middleware that has a request's first write check its key, and its route's preconditions, again."""
+
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
         self._site = site
@@ -25,7 +27,8 @@ class InFlight:
         preconditions.forget()  # uvicorn can hand a request the context of the one before it on its connection
         if "policy" not in scope:
             return await self._app(scope, receive, send)
-        site, key = self._site, presented_key(Headers(scope=scope))
+        site = self._site
+        key = presented_key(Headers(scope=scope))
 
         def check(connection: sa.Connection) -> None:
             site.check_membership()
@@ -48,5 +51,5 @@ async def enrolling(site: Site, path: str, calibration_only: bool) -> AsyncItera
         with site.enrolments.required(enrolment):
             yield
     finally:
-        with suppress(sa.exc.SQLAlchemyError, OSError, InputError):  # it has been answered, and the row expires
+        with suppress(sa.exc.SQLAlchemyError, OSError, GaitwatchError):  # it has been answered, and the row expires
             await asyncio.to_thread(site.enrolments.end, enrolment)

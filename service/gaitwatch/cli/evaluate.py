@@ -11,12 +11,12 @@ from typer import Argument, Option
 from gaitwatch.cli.options import AsJson, Fps
 from gaitwatch.cli.output import print_table
 from gaitwatch.errors import InputError
-from gaitwatch.inputs import DEFAULT_FPS, RecordingKind, SegmenterName
+from gaitwatch.inputs import RecordingKind, SegmenterName
 
 
 def evaluate(
     folder: Annotated[Path, Argument(exists=True, file_okay=False, help="Holds <subject>/<recording>.")],
-    material: Annotated[RecordingKind, Option("--input", help="What the recordings are.")] = RecordingKind.VIDEO,
+    recording_kind: Annotated[RecordingKind, Option("--input", help="What the recordings are.")] = RecordingKind.VIDEO,
     method: Annotated[list[str] | None, Option(help="default, elda-svm, kfda-nn, … or all. Repeatable.")] = None,
     enrol: Annotated[list[str] | None, Option(help="A glob of the recordings to enrol. Repeatable.")] = None,
     probe: Annotated[list[str] | None, Option(help="A glob of probes; each is a condition. Repeatable.")] = None,
@@ -24,30 +24,35 @@ def evaluate(
     only: Annotated[str, Option(help="A glob that narrows the recordings before they are split.")] = "*",
     sources: Annotated[bool, Option("--sources", help="Each --probe has its own camera, as has --enrol.")] = False,
     segmenter: Annotated[SegmenterName, Option(help="Cut video with a paper's subtraction.")] = SegmenterName.DEFAULT,
-    fps: Fps = DEFAULT_FPS,
+    fps: Fps = None,
     as_json: AsJson = False,
     html: Annotated[Path | None, Option(dir_okay=False, help="Write a report with plots and images.")] = None,
 ) -> None:
     """Measure recognition on your own footage. Without --enrol or --k-of-n, each walk is left out in turn."""
     from gaitwatch.evaluation import experiment, report, splits
-    from gaitwatch.evaluation.recordings import Reading
+    from gaitwatch.evaluation.recordings import ReadOptions
     from gaitwatch.evaluation.summary import summarise
     from gaitwatch.video.collection import discover
+    from gaitwatch.video.masks import holds_images
 
     if ((probe or sources) and not enrol) or (enrol and k_of_n):
         raise InputError("bad_split", "Split in one way: --enrol with --probe, or --k-of-n, or neither.")
     if html and not html.parent.is_dir():
         raise InputError("bad_output", f"There is no folder {html.parent} for the report.")
-    methods = experiment.choose_methods([name for each in method or ["default"] for name in each.split(",")], material)
-    if not (discovered := discover(folder, material)):
+    methods = experiment.choose_methods(
+        [name for each in method or ["default"] for name in each.split(",")], recording_kind
+    )
+    if not (discovered := discover(folder, recording_kind)):
         hint = "If the files are finished energy images, add --input energy."
         raise InputError("no_recordings", f"{folder} holds no <subject>/<recording>. {hint}")
     recordings = splits.matching(discovered, only)
+    if fps and not all(holds_images(each.path) for each in recordings):
+        print("--fps is for folders and zips of images. Videos are read at their own rate.", file=sys.stderr)
     if enrol:
         chosen = [replace(each, sources=sources) for each in splits.by_globs(recordings, enrol, probe or [])]
     else:
         chosen = splits.every_k_of_n(recordings, k_of_n) if k_of_n else splits.leave_one_out(recordings)
-    described = experiment.describe_all(chosen, Reading(material, segmenter, fps), methods.values())
+    described = experiment.describe_all(chosen, ReadOptions(recording_kind, segmenter, fps), methods.values())
     failures = {f"{each.subject}/{each.name}": found.failure for each, found in described.items() if found.failure}
     for name, failure in failures.items():
         print(f"no walk in {name}: {failure}", file=sys.stderr)

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from gaitwatch.client import clips
 from gaitwatch.client.client import Client
-from gaitwatch.errors import ForbiddenError, InputError, NotFoundError, UnavailableError
+from gaitwatch.errors import ForbiddenError, InputError, NotFoundError, OutageError
 from gaitwatch.inputs import Input
-from gaitwatch.schema.fields import composed
+from gaitwatch.schema.fields import composed, encodable
 from gaitwatch.video.collection import Recording
-
-DEFAULT_JOBS = 4
 
 
 class FileReport(BaseModel):
+    """What became of one recording."""
+
     subject: str
     file: str
     outcome: Literal["enrolled", "already_enrolled", "failed"]
@@ -32,12 +32,13 @@ def enrol_all(
     kind: Input | None = None,
     fps: float | None = None,
     track: int | None = None,
-    jobs: int = DEFAULT_JOBS,
+    jobs: int = 1,
     on_done: Callable[[FileReport], None] = lambda _: None,
     source: str | None = None,
     force: bool = False,
+    **corrections: Any,
 ) -> list[FileReport]:
-    """A bad file fails alone. A refused key or a lost service stops the whole run."""
+    """A bad file fails alone. A refused key or a lost service stops the whole run. `corrections` go to `enrol`."""
 
     @cache
     def known_files(subject: str) -> set[str | None]:
@@ -47,15 +48,22 @@ def enrol_all(
             return set()
 
     def enrol_one(recording: Recording) -> FileReport:
-        names = {"subject": composed(_printable(recording.subject)), "file": _printable(str(recording.path))}
+        names = {"subject": composed(encodable(recording.subject)), "file": encodable(str(recording.path))}
         try:
             known = known_files(recording.subject) if track is None else set()
             if known and clips.sha256(recording.path) in known:
                 return FileReport(**names, outcome="already_enrolled")
             enrolment = client.enrol(
-                recording.subject, recording.path, kind=kind, fps=fps, track=track, source=source, force=force
+                recording.subject,
+                recording.path,
+                kind=kind,
+                fps=fps,
+                track=track,
+                source=source,
+                force=force,
+                **corrections,
             )
-        except (ForbiddenError, UnavailableError):
+        except (ForbiddenError, OutageError):
             raise
         except InputError as error:
             return FileReport(**names, outcome="failed", code=error.code, notes=[error.message])
@@ -64,16 +72,13 @@ def enrol_all(
         except UnicodeError:
             return FileReport(**names, outcome="failed", code="bad_name", notes=["The name is not UTF-8. Rename it."])
         walks = sum(not walk.duplicate for walk in enrolment.walks)
-        notes = [warning.advice for warning in enrolment.warnings]
+        notes = [warning.advice for warning in enrolment.warnings] + [notice.advice for notice in enrolment.notices]
         return FileReport(**names, outcome="enrolled" if walks else "already_enrolled", walks=walks, notes=notes)
 
     def reported(recording: Recording) -> FileReport:
-        on_done(report := enrol_one(recording))
+        report = enrol_one(recording)
+        on_done(report)
         return report
 
     with ThreadPoolExecutor(jobs) as pool:
         return list(pool.map(reported, recordings))
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()

@@ -57,9 +57,13 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         force: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Enrolment:
         path = path_of("admin", "subjects", subject, "clips")
         query = {"input": kind, "fps": fps, "track": track, "source": source, "force": force}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         return Enrolment.model_validate_json(self._http.upload(path, recordings, progress, **query))
 
     def identify(
@@ -72,8 +76,12 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         same_person: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Identification:
         query = {"far": far, "top": top, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         return Identification.model_validate_json(self._http.upload("/identify", _listed(recording), progress, **query))
 
     def verify(
@@ -86,8 +94,12 @@ class Client:
         progress: Progress | None = None,
         source: str | None = None,
         same_person: bool = False,
+        aspect: float | None = None,
+        speed: float | None = None,
+        rotate: int | None = None,
     ) -> Verification:
         query = {"far": far, "input": kind, "fps": fps, "source": source, "same_person": same_person}
+        query |= {"aspect": aspect, "speed": speed, "rotate": rotate}
         answer = self._http.upload("/verify", _listed(recording), progress, subject=subject, **query)
         return Verification.model_validate_json(answer)
 
@@ -147,11 +159,14 @@ class Client:
         while True:
             try:
                 with self._http.stream("/events/stream", camera=camera, subject=subject, after=after) as answer:
-                    has_connected, after = True, int(answer.headers["x-after-event"])
+                    has_connected = True
+                    after = int(answer.headers["x-after-event"])
                     for sent in EventSource(answer).iter_sse():
                         if sent.data:
-                            after = int(sent.id) if sent.event == "walk" else after
-                            yield (StateChange if sent.event == "camera" else Event).model_validate_json(sent.data)
+                            if sent.event == "walk":
+                                after = int(sent.id)
+                            kind = StateChange if sent.event == "camera" else Event
+                            yield kind.model_validate_json(sent.data)
             except UnavailableError:
                 if not has_connected:
                     raise
@@ -192,7 +207,7 @@ class Client:
         return self._get(CalibrationReport, "GET", "/admin/calibration")
 
     def erase_source(self, source: str) -> None:
-        """What passers-by have taught about it."""
+        """What it has learned from passers-by."""
         self._http.call("DELETE", path_of("admin", "sources", source))
 
     def _get(self, kind: type[Model], method: str, path: str, body: object = None) -> Model:

@@ -12,7 +12,7 @@ import httpx
 
 from gaitwatch.client import clips
 from gaitwatch.errors import ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError
-from gaitwatch.schema.fields import Problem
+from gaitwatch.schema.fields import Problem, encodable
 
 TIMEOUT = httpx.Timeout(60, connect=10)
 ANALYSIS_TIMEOUT = httpx.Timeout(60, connect=10, read=None)  # the service has its own limit
@@ -29,6 +29,8 @@ def path_of(*parts: object) -> str:
 
 
 class Transport:
+    """HTTP to one service. It turns refusals and outages into `gaitwatch.errors`."""
+
     def __init__(self, server: str, key: str, ca_file: str | Path | None) -> None:
         self._server = (server if "://" in server else f"http://{server}").rstrip("/")
         # Loading the system's certificates takes longer than most requests, and plain HTTP needs none.
@@ -96,13 +98,16 @@ class Transport:
 
 class _Counted(httpx.SyncByteStream):
     def __init__(self, body: httpx.SyncByteStream, total: int, progress: Progress) -> None:
-        self._body, self._total, self._progress = body, total, progress
+        self._body = body
+        self._total = total
+        self._progress = progress
 
     def __iter__(self) -> Iterator[bytes]:
         sent = 0
         for chunk in self._body:
             yield chunk
-            self._progress(sent := sent + len(chunk), self._total)
+            sent += len(chunk)
+            self._progress(sent, self._total)
 
 
 def _is_this_machine(host: str) -> bool:
@@ -118,4 +123,4 @@ def _given(query: Query) -> dict[str, Any]:
 
 
 def _label(recording: str | Path) -> str:
-    return Path(recording).name.encode(errors="replace").decode() or "frames"
+    return encodable(Path(recording).name) or "frames"

@@ -4,14 +4,14 @@ import hashlib
 from dataclasses import dataclass
 
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Command, Seen
+from gaitwatch.cameras.messages import Command
 from gaitwatch.schema.cameras import CameraHealth, StreamFacts
 from gaitwatch.schema.events import Event, StateChange
 
 WALKS = "gaitwatch.walks"  # final ones, kept until a replica has stored them
 PROVISIONAL = "gaitwatch.provisional"
-NEWS = "gaitwatch.news"
-LOOK = "gaitwatch.look"  # then a worker's id
+BROADCAST = "gaitwatch.news"
+PICTURE = "gaitwatch.look"  # then a worker's id
 PROBE = "gaitwatch.probe"  # then a label's token
 
 
@@ -21,33 +21,34 @@ def token(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Passage:
-    camera: str
-    walk_id: str
-    seen: Seen
+class Broadcast:
+    """An event or a camera's change of state, for every replica."""
 
-
-@dataclass(frozen=True)
-class News:
     event: Event | None = None
     change: StateChange | None = None
 
 
 @dataclass(frozen=True)
 class Claim:
+    """Who runs a camera, or leads deliveries. A camera's claim carries its health."""
+
     holder: str
     since: float  # Unix time
     health: CameraHealth | None
 
 
 @dataclass(frozen=True)
-class Look:
+class PictureRequest:
+    """Asks a worker for a camera's latest frame."""
+
     camera: str
     command: Command
 
 
 @dataclass(frozen=True)
 class Reply:
+    """A worker's answer to a request for a picture or a probe."""
+
     view: LiveView | None = None
     facts: StreamFacts | None = None
     refusal: tuple[str, str] | None = None  # a code and a message

@@ -11,10 +11,9 @@ from gaitwatch.errors import InputError
 from gaitwatch.evaluation.matchers import Span
 from gaitwatch.evaluation.methods import Descriptor
 from gaitwatch.gait.energy import energy_images, finished_energy_image
-from gaitwatch.gait.reasons import ADVICE
-from gaitwatch.gait.walk import Walk, main_reason
-from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind, SegmenterName
-from gaitwatch.pipeline.recording import findings, read_frames, scan, scan_recording
+from gaitwatch.gait.walk import Walk, main_cause
+from gaitwatch.inputs import Input, RecordingKind, SegmenterName
+from gaitwatch.pipeline.recording import find_walks, findings, read_frames, scan
 from gaitwatch.runtime.processes import use_one_core
 from gaitwatch.video.collection import Recording
 from gaitwatch.video.masks import read_image
@@ -24,16 +23,16 @@ PAPER_SEGMENTERS = {SegmenterName.ELDA: elda_masks, SegmenterName.KFDA: kfda_mas
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How to read recordings."""
 
-    material: RecordingKind = RecordingKind.VIDEO
+    recording_kind: RecordingKind = RecordingKind.VIDEO
     segmenter: SegmenterName = SegmenterName.DEFAULT
-    fps: float = DEFAULT_FPS
+    fps: float | None = None
 
 
 @dataclass(frozen=True)
-class Described:
+class RecordingFeatures:
     """One recording's features: for each descriptor, one array per walk. None if `failure` says why."""
 
     walks: dict[Descriptor, list[Floats]] = field(default_factory=dict)
@@ -42,33 +41,35 @@ class Described:
     failure: str | None = None
 
 
-def describe(recording: Recording, reading: Reading, descriptors: Iterable[Descriptor]) -> Described:
+def describe(recording: Recording, options: ReadOptions, descriptors: Iterable[Descriptor]) -> RecordingFeatures:
     use_one_core()
     try:
-        if reading.material is RecordingKind.ENERGY:
+        if options.recording_kind is RecordingKind.ENERGY:
             image = finished_energy_image(
                 np.asarray(read_image(recording.path.read_bytes(), recording.name).convert("L"))
             )
-            return Described({each: [each.of_energy(image)] for each in descriptors if each.of_energy}, [Span()], image)
-        walks = _walks(recording.path, reading)
+            return RecordingFeatures(
+                {each: [each.of_energy(image)] for each in descriptors if each.of_energy}, [Span()], image
+            )
+        walks = _walks(recording.path, options)
     except InputError as error:
-        return Described(failure=error.code)
+        return RecordingFeatures(failure=error.code)
     features = {each: [each.of_walk(walk) for walk in walks] for each in descriptors}
     spans = [Span(walk.track, walk.start_s, walk.end_s) for walk in walks]
-    return Described(features, spans, energy_images(walks[0]).mean(axis=0))
+    return RecordingFeatures(features, spans, energy_images(walks[0]).mean(axis=0))
 
 
-def _walks(path: Path, reading: Reading) -> list[Walk]:
+def _walks(path: Path, options: ReadOptions) -> list[Walk]:
     """The subject's walks, in order. Of two at once, the longer is taken to be theirs."""
-    kind = Input(reading.material)
-    if kind is Input.VIDEO and reading.segmenter in PAPER_SEGMENTERS:
-        masks = PAPER_SEGMENTERS[reading.segmenter](read_frames(path, kind, reading.fps))
+    kind = Input(options.recording_kind)
+    if kind is Input.VIDEO and options.segmenter in PAPER_SEGMENTERS:
+        masks = PAPER_SEGMENTERS[options.segmenter](read_frames(path, kind, options.fps))
         found = findings(scan(masks, Input.SILHOUETTES))
     else:
-        found = findings(scan_recording(path, kind, reading.fps))
+        found = find_walks(path, kind, options.fps)
     if not found.walks:
-        reason = main_reason(found.skipped)
-        raise InputError(reason, ADVICE[reason])
+        cause = main_cause(found.skipped)
+        raise InputError(cause.reason, cause.advice)
     kept: list[Walk] = []
     for walk in sorted(found.walks, key=lambda walk: walk.start_s - walk.end_s):
         if all(walk.end_s < other.start_s or other.end_s < walk.start_s for other in kept):

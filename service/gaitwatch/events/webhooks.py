@@ -7,29 +7,35 @@ from email.utils import parsedate_to_datetime
 import httpx
 import standardwebhooks
 
-from gaitwatch.events.courier import BusyError, RefusedError, UndeliveredError
+from gaitwatch.events.delivery_worker import BusyError, RefusedError, UndeliveredError
 from gaitwatch.schema.events import Event
-from gaitwatch.storage.webhooks import GONE, Webhook, WebhookStore
+from gaitwatch.storage.webhooks import Webhook, WebhookStore
 
 TIMEOUT = httpx.Timeout(15, connect=5)
 MAX_ANSWER_BYTES = 2**16
 OVERLOADED = (429, 502, 503, 504)
 MAX_RETRY_AFTER_S = 3600.0  # a wrong header must not silence a webhook for days
+GONE = "The receiver answered 410 Gone, so this webhook is disabled. To use it again, remove it and add it anew."
 
 
 class WebhookSender:
+    """The `Consumer` for one webhook."""
+
     def __init__(self, webhook: Webhook, store: WebhookStore) -> None:
-        self._webhook, self._store, self._error = webhook, store, webhook.error
+        self._webhook = webhook
+        self._store = store
+        self._error = webhook.error
         self._signer = standardwebhooks.Webhook(webhook.secret)
         self._http: httpx.Client | None = None
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         """A webhook needs nothing between events."""
 
     def send(self, event: Event) -> None:
         data = event.model_dump(mode="json")
         body = json.dumps({"type": f"walk.{event.decision}", "timestamp": data["time"], "data": data})
-        message_id, now = f"msg_{self._webhook.id}_{event.id}", datetime.now(UTC)  # the id stays the same on retries
+        message_id = f"msg_{self._webhook.id}_{event.id}"  # the same on retries
+        now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "webhook-id": message_id,
@@ -47,7 +53,7 @@ class WebhookSender:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UndeliveredError(f"The receiver cannot be reached: {error}") from None
         if answer.status_code == httpx.codes.GONE:
-            self._store.disable(self._webhook.id)
+            self._store.disable(self._webhook.id, GONE)
             raise UndeliveredError(GONE)
         if not answer.is_success:
             raise _refusal(answer)

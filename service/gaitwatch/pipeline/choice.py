@@ -24,7 +24,7 @@ MIN_LOST_S = 0.6  # less holds no cycle
 CLUES_AFTER_S = (0.5, 1.5)  # of motion in which nobody was found
 MIN_GAIN = 1.25  # times the seconds of walking, for the second analysis to be preferred
 # Better masks would change none of these.
-CERTAIN_REASONS = (Reason.RUNNING, Reason.CHOPPY, Reason.TINY, Reason.CUT)
+CERTAIN_REASONS = (Reason.RUNNING, Reason.NOT_WALKING, Reason.WRONG_SPEED, Reason.CHOPPY, Reason.TINY, Reason.CUT)
 
 Result = Walk | Skipped
 Analysis = Callable[[Pipeline], Iterator[Result]]  # runs a pipeline over the clip, from its start

@@ -9,6 +9,8 @@ from gaitwatch.embedding.views import View
 
 
 class Verdict(StrEnum):
+    """What a decision comes to."""
+
     MATCH = "match"
     UNKNOWN = "unknown"
     INCONCLUSIVE = "inconclusive"
@@ -22,6 +24,8 @@ class Basis(StrEnum):
 
 
 class Doubt(StrEnum):
+    """Why a walk was not matched."""
+
     EMPTY_GALLERY = "nobody_enrolled"
     BELOW_THRESHOLD = "below_threshold"
     FAR_TOO_LOW = "far_not_supported"
@@ -45,7 +49,9 @@ ADVICE = {
 }
 
 
-class Lead(NamedTuple):
+class RankedCandidate(NamedTuple):
+    """A subject, by key, with a walk's score against them."""
+
     subject: str
     score: float
     stranger_chance: float  # the lowest false-accept rate at which this score matches; 1 if none does
@@ -53,12 +59,14 @@ class Lead(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
+    """The outcome for one walk or several. It is a match if there is no doubt."""
+
     doubt: Doubt | None
     far: float
     lowest_far: float
     threshold: float | None = None
     basis: Basis = Basis.EXTRAPOLATED
-    candidates: Sequence[Lead] = ()  # the vote's winner, then the others by score
+    candidates: Sequence[RankedCandidate] = ()  # the vote's winner, then the others by score
     walks: int = 1  # whose evidence was added up
 
     @property
@@ -83,13 +91,15 @@ class Decision:
     def advice(self) -> str | None:
         return self.doubt and ADVICE[self.doubt].format(lowest_far=self.lowest_far)
 
-    def yielded(self) -> Self:
+    def with_name_taken(self) -> Self:
         """This decision, after someone else in view has taken the name."""
         return replace(self, doubt=Doubt.NAME_TAKEN)
 
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """One false-accept rate, its threshold, and the misses that it costs."""
+
     task: Literal["verify", "identify"]
     view: View
     far: float

@@ -13,7 +13,7 @@ from gaitwatch.arrays import Floats
 from gaitwatch.recognition.centres import Centres
 from gaitwatch.recognition.classifiers import count_votes
 from gaitwatch.recognition.kfda import KFDA
-from gaitwatch.recognition.scoring import People, spread_out
+from gaitwatch.recognition.scoring import People, subsample
 from gaitwatch.recognition.space import Space
 
 # Many subjects have a single cycle, which scikit-learn takes for a regression problem.
@@ -31,6 +31,8 @@ MARGIN_COST = 100  # the samples have unit length, and under the usual 1 the sub
 
 @dataclass(frozen=True, eq=False)
 class Vote:
+    """Linear SVMs for pairs of subjects, trained when first needed."""
+
     subjects: People
     centres: Centres
     space: Space
@@ -43,7 +45,7 @@ class Vote:
         if len(subjects) < 2:
             return vote
         if name == "kfda":
-            chosen = list(spread_out(subjects, MAX_KERNEL_SAMPLES // LEAST_KERNEL_SAMPLES))
+            chosen = list(subsample(subjects, MAX_KERNEL_SAMPLES // LEAST_KERNEL_SAMPLES))
             samples = vote.training_set(chosen, min(MAX_KERNEL_SAMPLES // len(chosen), MAX_CYCLES))
             vote = replace(vote, kernel=KFDA(regularisation=1.0).fit(*samples).project)
         if len(subjects) <= PRELOADED_SUBJECTS:
@@ -82,8 +84,9 @@ class Vote:
     def _train(self, rivals: Sequence[str]) -> Floats:
         samples, owners = self.training_set(rivals)
         svm = SVC(kernel="linear", C=MARGIN_COST).fit(self.kernel(samples), owners)
-        # With two classes, scikit-learn turns the sign round.
-        machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32) * (-1 if len(rivals) == 2 else 1)
+        machines = np.column_stack([svm.coef_, svm.intercept_]).astype(np.float32)
+        if len(rivals) == 2:  # scikit-learn then turns the sign round
+            machines = -machines
         if len(self.machines) > MAX_MACHINES:
             self.machines.clear()
         self.machines.update(zip(combinations(rivals, 2), machines, strict=True))

@@ -2,13 +2,16 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, model_validator
 
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.reasons import Fault, Reason
+from gaitwatch.inputs import ASPECT_HELP, ROTATE_HELP, SPEED_HELP
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, Form, Name
+from gaitwatch.schema.walks import Options
+from gaitwatch.video.corrections import MAX_ASPECT, MAX_SPEED, Corrections
 
 DEFAULT_LABEL = "default"
 # Everything up to the last @ is the login, since people paste passwords with @ : / # as they are.
@@ -18,10 +21,15 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Polygon = Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)]
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x20,]{1,100}$", description="In a cluster: which workers may run it.")]
 Transport = Literal["tcp", "udp"]
+Aspect = Annotated[float, Field(ge=1 / MAX_ASPECT, le=MAX_ASPECT, description=ASPECT_HELP)]
+Speed = Annotated[float, Field(ge=1 / MAX_SPEED, le=MAX_SPEED, description=SPEED_HELP)]
+Rotation = Annotated[int, Field(ge=0, le=270, multiple_of=90, description=ROTATE_HELP)]
 State = Literal["connecting", "online", "offline", "paused"]
 
 
 class Address(Form):
+    """How to reach a camera, and put its picture right."""
+
     url: str = Field(
         max_length=2000, description="rtsp(s)://, http(s):// for MJPEG or FLV, or a file in the media folder."
     )
@@ -29,6 +37,13 @@ class Address(Form):
     password: str | None = Field(None, max_length=100, repr=False)
     transport: Transport = "tcp"
     label: Label = DEFAULT_LABEL
+    aspect: Aspect | None = None
+    speed: Speed = 1.0
+    rotate: Rotation = 0
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(self.aspect, self.speed, self.rotate)
 
     @model_validator(mode="before")
     @classmethod
@@ -45,10 +60,13 @@ class Address(Form):
 
 
 class CameraConfig(Address):
+    """A camera's settings."""
+
     id: Name
     far: Far = DEFAULT_FAR
     paused: bool = False
     loop: bool = Field(False, description="Replay a file for ever, instead of once.")
+    gate: bool = Field(True, description="Leave an empty scene undecoded. False decodes every frame, at more CPU.")
     watch: list[Polygon] = Field([], max_length=20, description="Corners are fractions of the width and height.")
     ignore: list[Polygon] = Field([], max_length=20)
 
@@ -61,23 +79,37 @@ class CameraChange(Form):
     password: str | None = Field(None, repr=False)
     transport: Transport | None = None
     label: Label | None = None
+    aspect: Aspect | None = None
+    speed: Speed | None = None
+    rotate: Rotation | None = None
     far: Far | None = None
     paused: bool | None = None
     loop: bool | None = None
+    gate: bool | None = None
     watch: list[Polygon] | None = None
     ignore: list[Polygon] | None = None
 
 
+class CameraWarning(BaseModel):
+    """Something that makes a camera less useful."""
+
+    code: str
+    advice: str
+    options: Options = Field({}, exclude_if=lambda options: not options, description="The settings that mend it.")
+
+    @classmethod
+    def of(cls, fault: Fault) -> Self:
+        return cls(code=fault.reason, advice=fault.advice, options=fault.options)
+
+
 class StreamFacts(BaseModel):
+    """What a camera was found to send."""
+
     codec: str
     width: int
     height: int
     fps: float
-
-
-class CameraWarning(BaseModel):
-    code: str
-    advice: str
+    warnings: list[CameraWarning] = []
 
 
 class CameraHealth(BaseModel):
@@ -102,19 +134,27 @@ class CameraHealth(BaseModel):
 
 
 class CameraStatus(CameraHealth):
+    """A camera's health and settings."""
+
     id: str
     url: str = Field(description="Only the scheme and host, unless the key is an admin's.")
     username: str | None = Field(description="Null unless the key is an admin's.")
     transport: Transport
     label: str
+    aspect: float | None = None
+    speed: float = 1.0
+    rotate: int = 0
     far: float
     paused: bool = Field(description="This camera's own switch. A paused site stops it too.")
     loop: bool
+    gate: bool = True
     watch: list[Polygon]
     ignore: list[Polygon]
 
 
 class LiveFigure(BaseModel):
+    """One track in the live picture."""
+
     track: int
     box: tuple[int, int, int, int]
     outline: list[list[tuple[int, int]]]

@@ -5,19 +5,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.reasons import NoticeCode, Reason
 from gaitwatch.recognition.decision import Basis, Decision, Doubt, Verdict
 from gaitwatch.schema.fields import data_url
 
 if TYPE_CHECKING:
     from gaitwatch.gait.walk import Skipped
+    from gaitwatch.pipeline.findings import Notice
     from gaitwatch.pipeline.observation import Observation
 
 PREVIEW = "A PNG of 13 tiles in a row, as a data URL: the energy image, then one cycle of outlines."
 STRANGER_CHANCE = "The lowest `far` at which this score matches, or 1 if none does."
 
+Options = dict[str, int | float]  # `rotate` stays whole, so that it can be sent back as it is
+
 
 class Identity(NamedTuple):
+    """How users know a subject."""
+
     id: str
     name: str | None
 
@@ -33,19 +38,38 @@ class TimedBox(BaseModel):
 
 
 class SkippedReport(BaseModel):
+    """A stretch that gave no walk, and why."""
+
     start_s: float
     end_s: float
     reason: Reason
     advice: str
     track: int | None
+    options: Options = Field({}, exclude_if=lambda options: not options, description="What to send it again with.")
 
     @classmethod
     def of(cls, skipped: "Skipped", **more: object) -> Self:
         times = {"start_s": round(skipped.start_s, 3), "end_s": round(skipped.end_s, 3)}
-        return cls(**times, reason=skipped.reason, advice=skipped.advice, track=skipped.track, **more)
+        options = skipped.fault.options if skipped.fault else {}
+        return cls(**times, reason=skipped.reason, advice=skipped.advice, track=skipped.track, options=options, **more)
+
+
+class NoticeReport(BaseModel):
+    """What was corrected in a file, or is amiss with it."""
+
+    file: str
+    code: NoticeCode
+    advice: str
+    options: Options = Field(description="Those that were applied, or that are advised.")
+
+    @classmethod
+    def of(cls, notice: "Notice", file: str) -> Self:
+        return cls(file=file, **vars(notice))
 
 
 class WalkReport(BaseModel):
+    """When and where a walk was seen, and how good it is."""
+
     track: int
     start_s: float
     end_s: float
@@ -76,12 +100,16 @@ class WalkReport(BaseModel):
 
 
 class Candidate(BaseModel):
+    """A subject whom a walk resembles."""
+
     subject: str
     score: float
     stranger_chance: float | None = Field(None, description=STRANGER_CHANCE)
 
 
 class DecisionReport(BaseModel):
+    """A decision, with the figures behind it."""
+
     decision: Verdict
     subject: str | None
     name: str | None = Field(None, description="The subject's name, if they have one.")
@@ -121,7 +149,7 @@ class DecisionReport(BaseModel):
             "lowest_far": decision.lowest_far,
             "reason": decision.doubt,
             "advice": decision.advice,
-            "candidates": [Candidate(**lead._asdict()) for lead in decision.candidates],
+            "candidates": [Candidate(**candidate._asdict()) for candidate in decision.candidates],
         }
 
     def among(self, keys: Container[str]) -> Self:
@@ -145,28 +173,39 @@ class DecisionReport(BaseModel):
 
 
 class DecidedWalk(DecisionReport, WalkReport):
+    """A walk and the decision on it."""
+
     @classmethod
     def decided(cls, walk: "Observation", decision: Decision, with_preview: bool = False, **more: object) -> Self:
         return cls.of(walk, with_preview, **cls.fields_of(decision), **more)
 
 
 class UploadedWalk(DecidedWalk):
+    """A decided walk from an uploaded file."""
+
     file: str
 
 
 class SkippedInFile(SkippedReport):
+    """A skipped stretch of an uploaded file."""
+
     file: str
 
 
 class Identification(BaseModel):
+    """The answer to identify."""
+
     walks: list[UploadedWalk]
     skipped: list[SkippedInFile]
+    notices: list[NoticeReport] = []
     combined: DecisionReport | None = Field(
         None, exclude_if=lambda combined: combined is None, description="With `same_person`: on all the walks together."
     )
 
 
 class Verification(Identification):
+    """The answer to verify."""
+
     verified: bool
     stranger_chance: float | None = Field(description=STRANGER_CHANCE)
     score: float | None = Field(description="Of `combined`, or else the best walk; null if there is none.")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import Reason
-from gaitwatch.gait.walk import Skipped
+from gaitwatch.gait.walk import Skipped, main_cause
 from gaitwatch.pipeline.observation import Observation, Observed
 from gaitwatch.recognition.labels import stray_track
-from gaitwatch.schema.walks import WalkReport
+from gaitwatch.schema.walks import NoticeReport, SkippedInFile, WalkReport
 
 COMPANY_S = 0.6  # in view together for this long
 BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
@@ -17,13 +17,16 @@ MAX_CHOICES = 24
 
 @dataclass(frozen=True)
 class Clip:
+    """An uploaded file's name, its walks, and what was skipped."""
+
     name: str
     observed: Observed
     sha256: str | None = None
 
     def own_walks(self, track: int | None, force: bool) -> list[Observation]:
         """Of the one person in it, or of this track. `force` takes walkers who come one by one for the same."""
-        walks, skipped = self.observed.walks, self.observed.skipped
+        walks = self.observed.walks
+        skipped = self.observed.skipped
         tracks = sorted({walk.track for walk in walks})
         if track is not None:
             if tracks and track not in tracks:
@@ -56,3 +59,20 @@ class Clip:
             f"or pick one of the tracks {tracks} with `track`; `gaitwatch inspect` shows who is who.",
             {"walkers": walkers, "forcible": forcible},
         )
+
+
+def notices_on(clips: Sequence[Clip]) -> list[NoticeReport]:
+    return [NoticeReport.of(each, clip.name) for clip in clips for each in clip.observed.notices]
+
+
+def no_usable_walk(clips: Sequence[Clip]) -> InputError:
+    causes = [main_cause(clip.observed.skipped) for clip in clips]
+    sentences = ["No usable walk."]
+    for clip, cause in zip(clips, causes, strict=True):
+        sentences += [f"{clip.name}: {cause.advice}", *(notice.advice for notice in clip.observed.notices)]
+    fault = causes[0].fault
+    return InputError(causes[0].reason, " ".join(sentences), {"options": fault.options} if fault else None)
+
+
+def skipped_in(clips: Sequence[Clip]) -> list[SkippedInFile]:
+    return [SkippedInFile.of(each, file=clip.name) for clip in clips for each in clip.observed.skipped]

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from cryptography.exceptions import InvalidTag
 
 from gaitwatch.errors import InputError
+from gaitwatch.runtime.files import owner_only
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts
 from gaitwatch.storage.backends import unavailable
@@ -19,6 +20,8 @@ KEY_FORM = "A key is 64 hexadecimal digits, as from `openssl rand -hex 32`."
 
 
 class Keyring:
+    """Finds, makes and replaces the encryption key."""
+
     def __init__(self, settings: Settings) -> None:
         self.text = settings.encryption_key and settings.encryption_key.get_secret_value()
         self.file = settings.encryption_key_file or settings.data_dir / "encryption.key"
@@ -58,7 +61,7 @@ class Keyring:
         """This key or a new one, safely on disk before anything is sealed with it."""
         text = text or new_key_text()
         self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(self._next_file, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(self._next_file, "w", opener=owner_only) as file:
             file.write(text + "\n")
             file.flush()
             os.fsync(file.fileno())

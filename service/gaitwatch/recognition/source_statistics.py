@@ -1,4 +1,4 @@
-"""What a source's passers-by teach, without labels: its mean walker, and how alike its strangers are.
+"""What a source's passers-by show, without labels: its mean walker, and how alike its strangers are.
 
 Only fading sums are held. A camera shifts everyone a little, and one person lies much further from the mean. So the
 longer the shift that the sums show, the fewer people they must hold, and the less they count.
@@ -22,7 +22,7 @@ MANY_PEOPLE_LENGTH = 0.33  # the mean's squared length over a walk's: two people
 NO_POINTS = ViewSums.empty(1)  # widens to the first walk's length
 
 
-class Lesson(NamedTuple):
+class SourceUpdate(NamedTuple):
     """What one walk adds."""
 
     point: Floats  # in standard coordinates
@@ -31,7 +31,9 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Traffic:
+class SourceStatistics:
+    """Exponentially fading sums over the walks that have passed one source."""
+
     points: ViewSums = NO_POINTS  # each walk's point, then its squared length
     spreads: Spreads = NO_SPREADS
     walks: int = 0
@@ -42,14 +44,16 @@ class Traffic:
         return cls(ViewSums(totals, weights), Spreads(ViewSums(squares, freedom)), int(walks))
 
     def to_bytes(self) -> bytes:
-        file, spreads = BytesIO(), self.spreads.sums
+        file = BytesIO()
+        spreads = self.spreads.sums
         np.savez(file, self.points.totals, self.points.weights, spreads.totals, spreads.weights, self.walks)
         return file.getvalue()
 
     @property
     def holds_many_people(self) -> bool:
         """Until then the sums may resemble one person, and must not be stored."""
-        totals, weights = self.points.totals, self.points.weights
+        totals = self.points.totals
+        weights = self.points.weights
         means = np.sum(totals[:, :-1] ** 2, axis=1) / np.maximum(weights, 1e-6)
         return self.walks >= MANY_WALKS and bool(means.sum() <= MANY_PEOPLE_LENGTH * totals[:, -1].sum())
 
@@ -58,8 +62,9 @@ class Traffic:
         kept = self.points.weights >= MANY_WALKS / 4
         return replace(self, points=ViewSums(self.points.totals * kept[:, None], self.points.weights * kept))
 
-    def plus(self, lesson: Lesson) -> Self:
-        (point, view_deg, measured), kept = lesson, 1 - 1 / REMEMBERED_WALKS
+    def plus(self, update: SourceUpdate) -> Self:
+        point, view_deg, measured = update
+        kept = 1 - 1 / REMEMBERED_WALKS
         points = self.points.plus(np.append(point, point @ point), view_deg, kept=kept)
         return type(self)(points, self.spreads.plus(measured, view_deg, kept), self.walks + 1)
 
@@ -68,7 +73,8 @@ class Traffic:
         total, walks = self.points.at(view_deg)
         if walks < 1:
             return np.zeros_like(centre), 0.0
-        mean, square = total[:-1] / walks, total[-1] / walks
+        mean = total[:-1] / walks
+        square = total[-1] / walks
         shift = mean - centre
         length = float(shift @ shift / (square - 2 * mean @ centre + centre @ centre + 1e-6))
         trust = min(USUAL_SHIFT / max(length, 1e-6), walks / (walks + CENTRE_WORTH_WALKS))

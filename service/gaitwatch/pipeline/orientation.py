@@ -1,0 +1,104 @@
+"""Finds which way up a picture is, by showing the pose network what moves in it, turned each way."""
+
+import math
+from collections import Counter
+
+import cv2
+import numpy as np
+
+from gaitwatch.arrays import above
+from gaitwatch.gait.reasons import Certainty, Fault, Reason
+from gaitwatch.video.corrections import ROTATIONS
+from gaitwatch.video.frame import Frame
+from gaitwatch.video.presentation import AS_STORED
+from gaitwatch.vision.box import Box
+from gaitwatch.vision.pose import PERSON_SHARE, estimate_pose
+from gaitwatch.vision.sampling import resample
+from gaitwatch.vision.thumbnail import thumbnail
+from gaitwatch.vision.window import Position
+
+SAMPLE_EVERY_S = 0.3  # a walker moves by about their own width
+MOTION_LEVELS = 12  # grey levels: more than noise
+MOTION_SHARE = 0.25  # of the greatest change: less is a shadow, or the exposure
+JOINING_KERNEL = np.ones((13, 13), np.uint8)  # of the thumbnail: only a body's edges change
+MIN_LENGTH_PX = 36  # of the frame
+CROP_PX = 160
+MAX_CROPS = 12  # each costs four runs of the network
+MIN_PRESENCE, MAX_LEAN_DEG = 0.85, 25
+MIN_SLENDERNESS = 1.3  # height over width, in mid-stride
+SURE_LEVEL, FAINT_LEVEL = 200, 50  # of the mask
+MIN_VOTES = 2  # crops, for a turn to be worth trying
+CLEAR_VOTES, CLEAR_SHARE = 4, 0.75  # crops; of all the votes
+
+
+class OrientationCheck:
+    """Keeps a few crops of what moves, which is cheap, and runs the network only when asked."""
+
+    def __init__(self) -> None:
+        self.crops: list[Frame] = []
+        self._sampled_s = -math.inf
+        self._before = np.zeros((0, 0), np.uint8)
+        self._movers = 0
+        self._keep_every = 1
+
+    def add(self, frame: Frame) -> None:
+        if frame.time_s - self._sampled_s < SAMPLE_EVERY_S:
+            return
+        self._sampled_s = frame.time_s
+        if (box := self._largest_mover(frame)) is None:
+            return
+        if self._movers % self._keep_every == 0:
+            self.crops.append(_crop(frame, box))
+        self._movers += 1
+        if len(self.crops) > MAX_CROPS:  # so that those kept are spread over all that was seen
+            self.crops = self.crops[::2]
+            self._keep_every *= 2
+
+    def fault(self) -> Fault | None:
+        """Its value is the degrees clockwise that would stand people up. None if they are upright, or unseen."""
+        votes: Counter[int] = Counter()
+        for crop in self.crops if len(self.crops) >= CLEAR_VOTES else ():
+            scores = {degrees: _uprightness(crop, degrees) for degrees in ROTATIONS}
+            if any(scores.values()):
+                votes[max(scores, key=scores.__getitem__)] += 1
+            if 2 * votes[0] - votes.total() >= MIN_VOTES:
+                return None
+        best = max(ROTATIONS, key=votes.__getitem__)
+        if best == 0 or votes[best] < MIN_VOTES:
+            return None
+        is_clear = votes[best] >= max(CLEAR_VOTES, CLEAR_SHARE * votes.total())
+        return Fault(Reason.ROTATED, best, Certainty.MEASURED if is_clear else Certainty.SUSPECTED)
+
+    def _largest_mover(self, frame: Frame) -> Box | None:
+        before = self._before
+        self._before = seen = thumbnail(frame.luma)
+        if before.shape != seen.shape:
+            return None
+        change = cv2.absdiff(seen, before)
+        moved = above(change, max(MOTION_LEVELS, MOTION_SHARE * float(change.max())))
+        moved = cv2.morphologyEx(moved, cv2.MORPH_CLOSE, JOINING_KERNEL)
+        contours, _ = cv2.findContours(moved, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        if not contours:
+            return None
+        box = Box(*cv2.boundingRect(max(contours, key=cv2.contourArea))).scaled(len(frame.luma) / len(seen))
+        return box if max(box.w, box.h) >= MIN_LENGTH_PX else None
+
+
+def _uprightness(crop: Frame, degrees: int) -> float:
+    """The network often finds someone upright whichever way a crop is turned, but only one way is its mask crisp."""
+    turned = Frame(crop.time_s, tuple(map(AS_STORED.rotated(degrees).apply, crop.planes)))
+    pose = estimate_pose(turned, Position(CROP_PX / 2, CROP_PX / 2, CROP_PX * PERSON_SHARE))
+    _, _, width, height = cv2.boundingRect(above(pose.mask))
+    if pose.presence < MIN_PRESENCE or pose.lean_deg > MAX_LEAN_DEG or height <= MIN_SLENDERNESS * width:
+        return 0.0
+    return cv2.countNonZero(above(pose.mask, SURE_LEVEL)) / cv2.countNonZero(above(pose.mask, FAINT_LEVEL))
+
+
+def _crop(frame: Frame, box: Box) -> Frame:
+    side = max(box.w, box.h) / PERSON_SHARE
+    pixel = side / CROP_PX
+    to_frame = np.array([[pixel, 0, box.centre_x - side / 2], [0, pixel, box.centre_y - side / 2]])
+    luma, *chroma = frame.planes
+    to_chroma = to_frame * (1, 1, 0.5)
+    halves = (resample(plane, to_chroma, (CROP_PX // 2,) * 2, cv2.BORDER_REPLICATE) for plane in chroma)
+    return Frame(frame.time_s, (resample(luma, to_frame, (CROP_PX,) * 2), *halves))
