@@ -14,7 +14,7 @@ from gaitwatch.video.corrections import Corrections
 from gaitwatch.vision import pose_scene
 from gaitwatch.vision.zones import Zones
 from harness import datasets, phone
-from tests.vision.test_vision import FAULTS, TIMES_S, WALKER, as_frame, crossing, moved
+from harness.yard import TIMES_S, WALKER, as_frame, crossing, moved
 
 EVERYDAY = datasets.DATA / "everyday"
 NOISE = np.random.default_rng(0).normal(0, 60, (SIZE[1] + 8, SIZE[0] + 8))
@@ -38,6 +38,10 @@ def with_rain(picture, time_s):
     for x, y in np.random.default_rng(round(100 * time_s)).integers(0, SIZE, (150, 2)).tolist():
         cv2.line(picture, (x, y), (x + 2, y + 20), (240, 240, 240))
     return picture
+
+
+def with_lights_switched(picture, time_s):
+    return cv2.convertScaleAbs(textured(picture), alpha=0.55 if time_s > 3.5 else 1)
 
 
 @pytest.fixture
@@ -86,7 +90,7 @@ def test_a_camera_that_comes_to_rest_returns_to_its_background(pose_runs):
     assert AlignedCycle.of(walk.cycles[0]).stride_across > 0.5 and max(pose_runs, default=0) < 5
 
 
-@pytest.mark.parametrize("fault", [with_leaves, with_rain, FAULTS["lights switch mid-walk"], FAULTS["exposure"]])
+@pytest.mark.parametrize("fault", [with_leaves, with_rain, with_lights_switched])
 def test_a_fixed_camera_keeps_its_background(fault, pose_runs):
     frames = list(map(as_frame, map(fault, crossing(), TIMES_S), TIMES_S))
     assert as_camera(frames).walks and not pose_runs

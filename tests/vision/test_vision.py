@@ -1,7 +1,6 @@
 """Camera faults laid over rendered scenes, whose true masks are known."""
 
 from dataclasses import replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -14,29 +13,12 @@ from gaitwatch.pipeline.recording import findings, scan
 from gaitwatch.pipeline.scene_kinds import FIXED_CAMERA, fixed_camera
 from gaitwatch.synthetic.camera import Figure
 from gaitwatch.synthetic.film import CAMERA, SIZE, Crossing, Walker, pictures
-from gaitwatch.video.frame import Frame
 from gaitwatch.vision.segmenter import Masks
 from gaitwatch.vision.view_check import ViewCheck
 from gaitwatch.vision.window import COLUMNS, ROWS, Window
+from harness.yard import MIDDLE_S, TIMES_S, WALKER, as_frame, crossing, moved
 
-TIMES_S, MIDDLE_S = np.arange(105) / 15, 4.0
-WALKER = Walker.numbered(1)
 RNG = np.random.default_rng(0)
-
-
-@cache
-def crossing():
-    return list(pictures([Crossing(WALKER, MIDDLE_S)], TIMES_S))
-
-
-def as_frame(picture, time_s):
-    luma, v, u = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
-    return Frame(float(time_s), (luma, u[::2, ::2].copy(), v[::2, ::2].copy()))
-
-
-def moved(picture, x, y, zoom=1.0):
-    matrix = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), 0, zoom) + np.array([(0, 0, x), (0, 0, y)])
-    return cv2.warpAffine(picture, matrix, SIZE, borderMode=cv2.BORDER_REPLICATE)
 
 
 def with_post(picture, _):
