@@ -1,4 +1,4 @@
-"""Chooses how a clip is analysed. The background model is tried first, since it costs a tenth as much."""
+"""Chooses how a clip is analysed. The background model is tried first, since it costs far less."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
