@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+import numpy as np
+
 from gaitwatch.arrays import Image
-from gaitwatch.gait.reasons import ADVICE, Reason
+from gaitwatch.gait import footing
+from gaitwatch.gait.reasons import ADVICE, Fault, Reason
 from gaitwatch.vision.silhouette import Silhouette
 
 
@@ -18,6 +21,11 @@ class Cycle:
     period_s: float
     sideways: bool
     quality: float
+
+    @property
+    def facing(self) -> int:
+        """By the feet alone, so also from a moving camera: 1 to the right, -1 to the left, 0 if they do not say."""
+        return int(np.sign(footing.speed_across(self.silhouettes, self.canvases)))
 
 
 @dataclass(frozen=True)
@@ -59,12 +67,13 @@ class Skipped:
     end_s: float
     reason: Reason
     track: int | None = None
+    fault: Fault | None = None  # if an option would mend it
 
     @property
     def advice(self) -> str:
-        return ADVICE[self.reason]
+        return self.fault.advice if self.fault else ADVICE[self.reason]
 
 
-def main_reason(skipped: Sequence[Skipped]) -> Reason:
-    """Why a recording gave no walk: the reason of its longest stretch."""
-    return max(skipped, key=lambda stretch: stretch.end_s - stretch.start_s).reason
+def main_cause(skipped: Sequence[Skipped]) -> Skipped:
+    """Why a recording gave no walk: a fault that can be mended, or else its longest stretch."""
+    return max(skipped, key=lambda stretch: (stretch.fault is not None, stretch.end_s - stretch.start_s))
