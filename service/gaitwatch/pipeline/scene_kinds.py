@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 
 from gaitwatch.gait.settings import WalkSettings
 from gaitwatch.inputs import Input
+from gaitwatch.pipeline.refinement import GuessedBackgroundRefinement, OutlineRefinement
 from gaitwatch.pipeline.stages import ClothesColours, WalkStage
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import Background, median_planes
@@ -37,6 +39,8 @@ class SceneKind:
     while_moving: "SceneKind | None" = None  # takes over for as long as the camera moves
 
 
+OUTLINE_SEGMENTER = NetworkSegmenter("outline")
+
 NO_BACKGROUND = SceneKind(
     lambda samples: PoseScene(),
     PoseDetector,
@@ -44,22 +48,22 @@ NO_BACKGROUND = SceneKind(
     # Each person costs ten times as much. Someone whom the camera follows stays in one place in the picture.
     TrackerSettings(max_tracks=6, max_still_s=inf, max_never_moved_s=inf),
     WalkSettings(may_be_followed=True),
-    stages=(ClothesColours,),
+    stages=(ClothesColours, partial(GuessedBackgroundRefinement, OUTLINE_SEGMENTER)),
     min_interval_s=0.06,
     steady_interval_s=0.06,
     interval_per_track_s=0.0195,  # about 50 runs of the pose network a second
 )
 
 
-def fixed_camera(segmenter: Segmenter) -> SceneKind:
+def fixed_camera(segmenter: Segmenter, *stages: Callable[[], WalkStage]) -> SceneKind:
     def open_scene(samples: Sequence[Frame]) -> Scene:
         return FixedCameraScene(Background(median_planes(samples)), segmenter)
 
     # In the median of seven frames, someone who walks through is gone.
-    return SceneKind(open_scene, stages=(ClothesColours,), background_samples=7, while_moving=NO_BACKGROUND)
+    return SceneKind(open_scene, stages=(ClothesColours, *stages), background_samples=7, while_moving=NO_BACKGROUND)
 
 
-FIXED_CAMERA = fixed_camera(NetworkSegmenter())
+FIXED_CAMERA = fixed_camera(NetworkSegmenter(), partial(OutlineRefinement, OUTLINE_SEGMENTER))
 
 READY_MADE_MASKS = SceneKind(
     lambda samples: MaskScene(),

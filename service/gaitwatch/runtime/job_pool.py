@@ -120,7 +120,7 @@ class VideoJobPool:
 
 
 def load_networks() -> None:
-    for name in ("silhouette", "population"):
+    for name in ("silhouette", "outline", "population"):
         network(name)
 
 
