@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from gaitwatch.gait.bridging import cycles_in
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
-from gaitwatch.gait.judging import speed_fault_in, usable_cycles
+from gaitwatch.gait.judging import speed_fault_in
 from gaitwatch.gait.proportions import is_bulky
 from gaitwatch.gait.reasons import Fault, Reason
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS, WalkSettings
@@ -17,8 +19,16 @@ from gaitwatch.vision.silhouette import Silhouette
 OF_WHOLE_BODY = (Reason.RUNNING, Reason.NOT_WALKING, Reason.CHOPPY, Reason.WRONG_SPEED)
 
 
+class Loss(NamedTuple):
+    """Time that gave no cycles, and why."""
+
+    end_s: float
+    reason: Reason
+    weight_ms: int
+
+
 class WalkFinder:
-    """Splits one track at gaps, stops and turns, and reports each part as a walk or with the reason why not.
+    """Splits one track at long gaps, stops and turns, and reports each part as a walk or with the reason why not.
 
     With `provisional`, it also reports the walk in progress, once a cycle.
     """
@@ -40,7 +50,7 @@ class WalkFinder:
         self._reviewed_s = 0.0
         self._next_provisional_s = 0.0
         self._skipped_since_s = 0.0
-        self._skipped_ms: Counter[Reason] = Counter()
+        self._losses: list[Loss] = []  # since then
         self._first_box: Box | None = None
         self._has_moved = False
         self._seen_s = 0.0
@@ -58,7 +68,7 @@ class WalkFinder:
             self._time_s = self._skipped_since_s = time_s
         elapsed_s = time_s - self._time_s
         self._time_s = time_s
-        if self._follows_gap(time_s, elapsed_s):
+        if self._stretch.silhouettes and time_s - self._stretch.silhouettes[-1].time_s > self._settings.max_bridge_s:
             yield from self._finish(self._stretch.take_all())
         if silhouette:
             self._note_movement(silhouette.box)
@@ -66,9 +76,9 @@ class WalkFinder:
             self._bulky_s += elapsed_s * is_bulky(silhouette)
 
         if silhouette is None:
-            self._skip(Reason.HIDDEN, elapsed_s)
+            self._skip(Reason.HIDDEN, elapsed_s, time_s)
         elif silhouette.flaw:
-            self._skip(Reason(silhouette.flaw), elapsed_s)
+            self._skip(Reason(silhouette.flaw), elapsed_s, time_s)
         else:
             self._stretch.append(silhouette)
             if time_s - self._reviewed_s >= self._settings.review_every_s:
@@ -83,12 +93,6 @@ class WalkFinder:
         at_least_s = self._settings.min_skipped_s if self.has_reported else self._settings.min_track_s
         yield from self._report_skipped(self._time_s or 0.0, at_least_s)
 
-    def _follows_gap(self, time_s: float, elapsed_s: float) -> bool:
-        if not self._stretch.silhouettes:
-            return False
-        slack_s = min(elapsed_s / 2, self._settings.max_gap_slack_s)
-        return time_s - self._stretch.silhouettes[-1].time_s > self._settings.max_gap_s + slack_s
-
     def _note_movement(self, box: Box) -> None:
         if self._first_box is None:
             self._first_box = box
@@ -100,45 +104,53 @@ class WalkFinder:
         stretch = self._stretch
         if (stop := stretch.stop_index()) is not None:
             yield from self._finish(stretch.take(stop))
-            self._skip(Reason.STANDING, stretch.take_all().duration_s)
+            self._skip(Reason.STANDING, stretch.take_all().duration_s, time_s)
         elif (turn := stretch.turn_index()) is not None:
             yield from self._finish(stretch.take(turn))
         elif stretch.duration_s >= self._settings.max_walk_s:
             yield from self._finish(stretch.take_all())
         elif self._provisional and time_s >= self._next_provisional_s:
-            cycles = usable_cycles(stretch, self._settings)
+            cycles = cycles_in(stretch)
             if not isinstance(cycles, Reason):
                 self._next_provisional_s = time_s + cycles[-1].period_s
                 yield Walk(self._track, cycles, self._frame_size, final=False)
 
     def _finish(self, stretch: Stretch) -> Iterator[Walk | Skipped]:
-        cycles = usable_cycles(stretch, self._settings)
+        cycles = cycles_in(stretch)
         if isinstance(cycles, Reason):
-            self._skip(cycles, stretch.duration_s)
+            if stretch.silhouettes:
+                self._skip(cycles, stretch.seen_s, stretch.silhouettes[-1].time_s)
             if cycles is Reason.WRONG_SPEED:
-                self._speed_fault = speed_fault_in(stretch)
+                self._speed_fault = speed_fault_in(stretch) or self._speed_fault
             return
         walk = Walk(self._track, cycles, self._frame_size)
         yield from self._report_skipped(walk.start_s, self._settings.min_skipped_s)
-        self._skipped_since_s = walk.end_s
+        self._forget_losses(walk.end_s)  # those were bridged
         self.has_reported = True
         yield walk
 
-    def _skip(self, reason: Reason, duration_s: float) -> None:
+    def _skip(self, reason: Reason, duration_s: float, end_s: float) -> None:
         weight = self._settings.whole_body_weight if reason in OF_WHOLE_BODY else 1
-        self._skipped_ms[reason] += round(1000 * weight * duration_s)
+        self._losses.append(Loss(end_s, reason, round(1000 * weight * duration_s)))
 
     def _is_a_person(self) -> bool:
         """Vehicles and flickers are tracked too, and advice on filming them would be false."""
         return self._seen_s >= self._settings.min_track_s and 2 * self._bulky_s <= self._seen_s
 
     def _report_skipped(self, until_s: float, at_least_s: float) -> Iterator[Skipped]:
-        if self._skipped_ms and until_s - self._skipped_since_s >= at_least_s and self._is_a_person():
+        weights_ms: Counter[Reason] = Counter()
+        for loss in self._losses:
+            if loss.end_s <= until_s:
+                weights_ms[loss.reason] += loss.weight_ms
+        if weights_ms and until_s - self._skipped_since_s >= at_least_s and self._is_a_person():
             self.has_reported = True
-            reason = self._skipped_ms.most_common(1)[0][0]
+            reason = weights_ms.most_common(1)[0][0]
             if reason is Reason.HIDDEN and not self._has_moved:
                 reason = Reason.STANDING
             fault = self._speed_fault if reason is Reason.WRONG_SPEED else None
             yield Skipped(self._skipped_since_s, until_s, reason, self._track, fault)
-        self._skipped_ms.clear()
+        self._forget_losses(until_s)
+
+    def _forget_losses(self, until_s: float) -> None:
+        self._losses = [loss for loss in self._losses if loss.end_s > until_s]
         self._skipped_since_s = until_s

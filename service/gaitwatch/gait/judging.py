@@ -1,9 +1,7 @@
 """Which of a stretch's frames and cycles are fit to recognise someone by."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress
-from math import inf
+from itertools import chain, compress
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -42,8 +40,12 @@ def usable_cycles(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Rea
 
 def speed_fault_in(stretch: Stretch) -> Fault | None:
     """What lies behind `Reason.WRONG_SPEED`."""
-    verdict = _judged(stretch, replace(stretch.settings, min_speed=0, max_wavering=inf))
-    return verdict if isinstance(verdict, Fault) else None
+    parts = sorted(stretch.unbroken_parts(), key=lambda part: -part.duration_s)
+    verdicts = chain(
+        (_judged(each, stretch.settings) for each in (stretch, *parts)),
+        (_judged(each.unanchored(), stretch.settings.without_travel()) for each in (stretch, *parts)),
+    )
+    return next((verdict for verdict in verdicts if isinstance(verdict, Fault)), None)
 
 
 def _judged(stretch: Stretch, settings: WalkSettings) -> list[Cycle] | Reason | Fault:

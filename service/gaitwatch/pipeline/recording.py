@@ -10,6 +10,7 @@ from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.pipeline.choice import choose
 from gaitwatch.pipeline.findings import FPS_IGNORED, Findings, Kept
 from gaitwatch.pipeline.mending import Reading, read_mended
 from gaitwatch.pipeline.online import Pipeline
@@ -71,10 +72,16 @@ def read_recording(
 def scan_recording(
     path: Path, kind: Input, fps: float | None, reading: Reading[Any], observe: FrameObserver | None = None
 ) -> Iterator[Walk | Skipped]:
-    """One pass, which leaves the empty parts of a clip undecoded."""
-    pipeline = Pipeline(SCENE_KINDS[kind])
-    frames = read_frames(path, kind, fps, reading.corrections, reading.note_cut, gated_by=pipeline)
-    return run(pipeline, reading.noting(frames), observe)
+    """One reading, which leaves the empty parts of a clip undecoded."""
+
+    def analyse(pipeline: Pipeline, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
+        frames = read_frames(path, kind, fps, reading.corrections, reading.note_cut, gated_by=pipeline)
+        return run(pipeline, reading.noting(frames), observe)
+
+    if kind != Input.VIDEO:
+        return analyse(Pipeline(SCENE_KINDS[kind]), observe)
+    choice = choose(analyse)
+    return analyse(choice.make_pipeline(), observe) if observe else choice.results
 
 
 def read_frames(
