@@ -83,7 +83,9 @@ class Stretch:
             return None
         # The corner is the point that lies farthest along the old heading and against the new one.
         outwards = before / speeds[0] - now / speeds[1]
-        return int((travel.path(self.silhouettes) @ outwards).argmax()) + 1
+        corner = int((travel.path(self.silhouettes) @ outwards).argmax()) + 1
+        # The size of a faint, distant walker jitters, and they seem to come and go.
+        return None if travel.wavering(self.silhouettes[:corner]) > self.settings.max_wavering else corner
 
     def _has_just_resumed(self) -> bool:
         """After a gap, the few recent frames say nothing yet of speed or heading."""

@@ -19,7 +19,8 @@ from gaitwatch.vision.window import Position
 
 SAMPLE_EVERY_S = 0.3  # a walker moves by about their own width
 MOTION_LEVELS = 12  # grey levels: more than noise
-MOTION_SHARE = 0.25  # of the greatest change: less is a shadow, or the exposure
+# Of the greatest change, by turns: the higher leaves out shadows, and the lower keeps a shirt that matches the wall.
+MOTION_SHARES = (0.25, 0.25, 0.12)
 JOINING_KERNEL = np.ones((13, 13), np.uint8)  # of the thumbnail: only a body's edges change
 MIN_LENGTH_PX = 36  # of the frame
 CROP_PX = 160
@@ -75,7 +76,8 @@ class OrientationCheck:
         if before.shape != seen.shape:
             return None
         change = cv2.absdiff(seen, before)
-        moved = above(change, max(MOTION_LEVELS, MOTION_SHARE * float(change.max())))
+        share = MOTION_SHARES[self._movers % len(MOTION_SHARES)]
+        moved = above(change, max(MOTION_LEVELS, share * float(change.max())))
         moved = cv2.morphologyEx(moved, cv2.MORPH_CLOSE, JOINING_KERNEL)
         contours, _ = cv2.findContours(moved, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         if not contours:
