@@ -43,7 +43,8 @@ def test_the_heads_bounce_tells_the_gait_at_any_speed(lift, reason, speed):
 
 
 def test_a_camera_that_bobs_with_the_steps_does_not_make_a_walk_a_gallop():
-    (walk,) = rendered.results(bouncing(rendered.silhouettes(WALKER, TIMES_S), -0.04, shaken=True))
+    carried = [replace(each, anchored=False) for each in rendered.silhouettes(WALKER, TIMES_S)]
+    (walk,) = rendered.results(bouncing(carried, -0.04, shaken=True))
     assert isinstance(walk, Walk)
 
 

@@ -19,7 +19,7 @@ from gaitwatch.vision.silhouette import Silhouette
 
 BEATS = np.geomspace(0.9, 3.0, 40)  # per cycle of the legs, whose rhythm is only a guess if they stay together
 MIN_BOUNCES = 1.8  # one rise and fall may be a mask that lost its head
-# A shaking camera moves head and feet alike. A body that bounces also shortens, by at least this share of the bounce.
+# A carried camera moves head and feet alike. A body that bounces also shortens, by at least this share of the bounce.
 MIN_OWN_SHARE = 0.6
 
 
@@ -39,14 +39,15 @@ class Bounce(NamedTuple):
         rates_hz = np.append(BEATS, 2) / rhythm.period_s
         weights, fits = sinusoids(centred_s, head, rates_hz)
         stretching, _ = sinusoids(centred_s, stature, rates_hz)
-        sizes = np.linalg.norm(weights, axis=1) + 1e-9
-        own = np.minimum(np.linalg.norm(stretching, axis=1) / (MIN_OWN_SHARE * sizes), 1)
+        sizes = np.linalg.norm(weights, axis=1)
+        if not travel.is_known(silhouettes):
+            sizes = np.minimum(sizes, np.linalg.norm(stretching, axis=1) / MIN_OWN_SHARE)
         fits = fits * (rates_hz * np.ptp(times_s) >= MIN_BOUNCES)
         best = int(fits.argmax())
         widest = 2 * np.pi * rates_hz[-1] * (rhythm.origin_s - times_s.mean())
         lift = weights[-1] @ (np.cos(widest), np.sin(widest))
         raggedness = float(head.std() * np.sqrt(max(1 - fits[best], 0)))
-        return cls(float(own[best] * sizes[best]), float(fits[best]), float(lift), raggedness)
+        return cls(float(sizes[best]), float(fits[best]), float(lift), raggedness)
 
 
 def other_gait(bounce: Bounce, rhythm: Rhythm, stride: float, settings: WalkSettings) -> Reason | None:

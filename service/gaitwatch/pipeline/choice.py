@@ -23,8 +23,9 @@ COMING_AND_GOING_S = 2.0  # lost around any walk, the more so with a shadow ahea
 MIN_LOST_S = 0.6  # less holds no cycle
 CLUES_AFTER_S = (0.5, 1.5)  # of motion in which nobody was found
 MIN_GAIN = 1.25  # times the seconds of walking, for the second analysis to be preferred
+OTHER_GAITS = (Reason.RUNNING, Reason.NOT_WALKING, Reason.WRONG_SPEED)
 # Better masks would change none of these.
-CERTAIN_REASONS = (Reason.RUNNING, Reason.NOT_WALKING, Reason.WRONG_SPEED, Reason.CHOPPY, Reason.TINY, Reason.CUT)
+CERTAIN_REASONS = (*OTHER_GAITS, Reason.CHOPPY, Reason.TINY, Reason.CUT)
 
 Result = Walk | Skipped
 Analysis = Callable[[Pipeline], Iterator[Result]]  # runs a pipeline over the clip, from its start
@@ -114,12 +115,18 @@ def _was_followed(walk: Walk) -> bool:
 def _missed_walkers(first: FirstTry, results: list[Result]) -> bool:
     """Whether most of people's time in view was lost."""
     walked_s = _walked_s(results)
+    if not walked_s and _total_s(_other_gaits(results)) > _total_s(results) / 2:
+        return False  # rougher masks could only take it for a walk
     enough_s = walked_s + COMING_AND_GOING_S if walked_s else MIN_LOST_S
     tracked = [each for each in results if isinstance(each, Skipped) and each.track is not None]
     lost_s = _total_s(each for each in tracked if each.reason not in CERTAIN_REASONS)
     if lost_s > enough_s:
         return True
     return lost_s + first.overlooked_s > enough_s and any(map(shows_someone, first.clues))
+
+
+def _other_gaits(results: list[Result]) -> Iterator[Skipped]:
+    return (each for each in results if isinstance(each, Skipped) and each.reason in OTHER_GAITS)
 
 
 def _walked_s(results: list[Result]) -> float:
