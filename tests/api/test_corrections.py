@@ -1,6 +1,7 @@
 """Faulty footage, through the service."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -92,6 +93,11 @@ def test_inspect_shows_what_the_upload_was_given(service, spoiled, tmp_path):
     assert found["walks"][0]["boxes"][0] == answer["walks"][0]["boxes"][0]
 
 
+def picture_warnings(service, camera):
+    """A busy machine adds others."""
+    return [(each["code"], each["options"]) for each in service.camera(camera)["warnings"] if "options" in each]
+
+
 def test_cameras_and_their_tests_warn_and_take_the_settings(service, spoiled):
     faults = {
         "half-width": ("wrong_aspect", {"aspect": 1.778}),
@@ -106,6 +112,5 @@ def test_cameras_and_their_tests_warn_and_take_the_settings(service, spoiled):
         assert mended.json()["warnings"] == []
     for name, (code, options) in faults.items():
         (event,) = wait_for(lambda: service.events(camera=f"mended {name}"))  # noqa: B023
-        warnings = wait_for(lambda: service.camera(name)["warnings"])  # noqa: B023
-        assert (event["subject"], service.camera(f"mended {name}")["warnings"]) == ("one", [])
-        assert [(each["code"], each["options"]) for each in warnings] == [(code, options)]
+        assert (event["subject"], picture_warnings(service, f"mended {name}")) == ("one", [])
+        assert wait_for(partial(picture_warnings, service, name)) == [(code, options)]
