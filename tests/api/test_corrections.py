@@ -105,7 +105,7 @@ def test_cameras_and_their_tests_warn_and_take_the_settings(service, spoiled):
         "on-its-side": ("rotated", {"rotate": 270}),
     }
     for name, (code, options) in faults.items():
-        service.replay(name, spoiled(name))
+        service.replay(name, spoiled(name), loop=True)  # a busy machine may shed one pass
         url = service.replay(f"mended {name}", spoiled(name), **options)["url"]
         warned, mended = (service.http.post("/admin/camera-tests", json={"url": url, **it}) for it in ({}, options))
         assert [(each["code"], each["options"]) for each in warned.json()["warnings"]] == [(code, options)]
