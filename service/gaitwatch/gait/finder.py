@@ -121,7 +121,7 @@ class WalkFinder:
             if stretch.silhouettes:
                 self._skip(cycles, stretch.seen_s, stretch.silhouettes[-1].time_s)
             if cycles is Reason.WRONG_SPEED:
-                self._speed_fault = speed_fault_in(max(stretch.unbroken_parts(), key=lambda part: part.duration_s))
+                self._speed_fault = speed_fault_in(stretch) or self._speed_fault
             return
         walk = Walk(self._track, cycles, self._frame_size)
         yield from self._report_skipped(walk.start_s, self._settings.min_skipped_s)
