@@ -15,6 +15,7 @@ from pydantic import SecretStr
 from gaitwatch.api import app
 from gaitwatch.api.policy import RequestKind
 from gaitwatch.api.throttle import FREE_FAILURES, Throttle
+from gaitwatch.client.clips import sha256
 from gaitwatch.settings import Settings
 from gaitwatch.site.site import Site
 from gaitwatch.storage.database import Database
@@ -194,8 +195,8 @@ def test_the_audit_log_says_who_did_what(service, clip):
     entries = first["items"] + service.get("/admin/audit", actor="desk", after=first["next"])["items"]
     assert [(entry["action"], entry["subject"], entry["details"]) for entry in reversed(entries)] == [
         ("subject.enrol", "new", {"walks": 1}),
-        ("identify", "new", {"walks": 1, "far": 0.01}),
-        ("verify", "new", {"verified": False, "far": 0.01}),
+        ("identify", "new", {"walks": 1, "far": 0.01, "sha256": [sha256(clip(4, 2))]}),
+        ("verify", "new", {"verified": False, "far": 0.01, "sha256": [sha256(clip(1))]}),
         ("camera.add", None, {"camera": "door"}),
         ("camera.change", None, {"camera": "door", "fields": ["password"]}),
         ("events.export", None, {}),

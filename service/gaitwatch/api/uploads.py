@@ -70,10 +70,13 @@ class Uploads:
             await asyncio.gather(*jobs, gone, return_exceptions=True)
 
     async def _probe_clip(self, upload: UploadFile) -> Clip:
-        return Clip(_name(upload), await self._observe(upload, keep_outlines=False))
+        return await self._hashed_clip(upload, keep_outlines=False)
 
     async def _enrolment_clip(self, upload: UploadFile) -> Clip:
-        observed = await self._observe(upload, keep_outlines=True)
+        return await self._hashed_clip(upload, keep_outlines=True)
+
+    async def _hashed_clip(self, upload: UploadFile, keep_outlines: bool) -> Clip:
+        observed = await self._observe(upload, keep_outlines)
         await upload.seek(0)
         digest = await asyncio.to_thread(hashlib.file_digest, upload.file, "sha256")  # type: ignore[arg-type]
         return Clip(_name(upload), observed, digest.hexdigest())

@@ -6,8 +6,10 @@ import typer
 
 from gaitwatch.cli import cameras, data, demo, enrol, evaluate, events, inspect, keys, recognise, serve, site, subjects
 from gaitwatch.cli import webhooks as hooks
+from gaitwatch.cli.features import features
 from gaitwatch.cli.options import ExitCode
 from gaitwatch.cli.output import plain
+from gaitwatch.cli.search import search
 from gaitwatch.errors import ForbiddenError, GaitwatchError, OutageError
 
 RUN = "Run"
@@ -20,7 +22,7 @@ COMMANDS = {
     USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
     MANAGE: (site.status, site.pause, site.resume, site.calibration, site.erase_source, site.audit),
     DATA: (data.backup, data.restore, data.move, data.rotate_key, data.reset_admin_key),
-    ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
+    ALONE: (search, inspect.inspect, features, evaluate.evaluate, demo.samples),
 }
 GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}
 

@@ -1,5 +1,6 @@
 """`gaitwatch identify` and `gaitwatch verify`."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,14 +10,15 @@ import typer
 from typer import Argument, Option
 
 from gaitwatch.cli.options import ExitCode, Far, Fps, InputKind, Source
-from gaitwatch.cli.output import print_fields, print_table, progress_bar
+from gaitwatch.cli.output import plain, print_fields, print_table, progress_bar
 from gaitwatch.cli.remote import Remote, remote
-from gaitwatch.inputs import DEFAULT_FPS, Input
+from gaitwatch.errors import ConflictError, ForbiddenError, InputError, OutageError
+from gaitwatch.inputs import DEFAULT_FPS, Input, RecordingKind
 
 if TYPE_CHECKING:
     from gaitwatch.schema.walks import DecisionReport, Identification
 
-Clips = Annotated[list[Path], Argument(exists=True, help="A video, or a zip or folder of images.")]
+Clips = Annotated[list[Path], Argument(exists=True, help="A video, a folder of videos, or a zip or folder of images.")]
 SamePerson = Annotated[bool, Option("--same-person", help="Add up all the walks, in one clip or several.")]
 
 
@@ -31,8 +33,12 @@ def identify(
     kind: InputKind = Input.VIDEO,
     fps: Fps = DEFAULT_FPS,
 ) -> None:
-    """Who walks in a clip? Exits with 3 if nobody matches, and 4 if there is no usable walk."""
+    """Who walks in a clip, or a folder of them? Exits with 3 if nobody matches, and 4 if there is no usable walk."""
     _check_count(clips, same_person)
+    named, clips = clips, _recordings(clips, kind)
+    if clips != named and not same_person:
+        _identify_each(service, clips, lambda clip: service.client.identify(clip, far, top, kind, fps, None, source))
+        return
     with _sending() as progress:
         found = service.client.identify(clips, far, top, kind, fps, progress, source, same_person)
     service.show(found, lambda: _print(found))
@@ -51,10 +57,40 @@ def verify(
     fps: Fps = DEFAULT_FPS,
 ) -> None:
     """Does this subject walk in a clip? Exits with 3 if not, and 4 if there is no usable walk."""
+    clips = _recordings(clips, kind)
     _check_count(clips, same_person)
     with _sending() as progress:
         found = service.client.verify(subject, clips, far, kind, fps, progress, source, same_person)
     service.show(found, lambda: _print(found, "Verified." if found.verified else "Not verified."))
+    _exit(found)
+
+
+def _recordings(paths: list[Path], kind: Input) -> list[Path]:
+    from gaitwatch.video.collection import recordings_among
+
+    return recordings_among(paths, RecordingKind(kind))
+
+
+def _identify_each(service: Remote, clips: list[Path], identify: "Callable[[Path], Identification]") -> None:
+    """Sends the clips one by one, and gives one answer for them all. A bad file fails alone."""
+    from gaitwatch.schema.walks import Identification
+
+    answers = {}
+    with progress_bar() as bar:
+        for clip in bar.track(clips, description="Analysing"):
+            try:
+                answers[clip] = identify(clip)
+            except (OutageError, ForbiddenError, ConflictError):
+                raise
+            except (InputError, OSError) as error:
+                print(plain(f"{clip}: {str(error).removeprefix(f'{clip.name}: ')}"), file=sys.stderr)
+    found = Identification(walks=[], skipped=[])
+    for clip, answer in answers.items():
+        found.walks.extend(walk.model_copy(update={"file": plain(clip)}) for walk in answer.walks)
+        found.skipped.extend(each.model_copy(update={"file": plain(clip)}) for each in answer.skipped)
+    service.show(found, lambda: _print_each(answers))
+    if len(answers) < len(clips):
+        raise typer.Exit(ExitCode.FAILED)
     _exit(found)
 
 
@@ -87,6 +123,12 @@ def _print(found: "Identification", verdict: str | None = None) -> None:
         print_fields(found.skipped, "start_s", "end_s", "reason", "advice")
     if verdict:
         print(verdict)
+
+
+def _print_each(answers: "dict[Path, Identification]") -> None:
+    for clip, answer in answers.items():
+        print(f"{plain(clip)}:")
+        _print(answer)
 
 
 def _cells(report: "DecisionReport") -> list[object]:

@@ -39,6 +39,18 @@ class Trial:
     seconds: float | None = None
     matched: bool | None = None  # the service's own decisions
     verified: bool | None = None
+    recording: str = ""  # the probe's name
+    walk: int | None = None  # its place in the recording, from 0
+    gallery: str = ""  # the split's name
+    impostor_subjects: Sequence[str] = ()
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Against each subject who was compared, in the order of the method's preference."""
+        scores = list(zip(self.impostor_subjects, self.impostors.tolist(), strict=True))
+        if self.rank < np.inf:
+            scores.insert(int(self.rank) - 1, (self.subject, self.genuine))
+        return dict(scores)
 
 
 @dataclass(frozen=True)
@@ -111,11 +123,14 @@ def _trials(method: Method, split: Split, walks: Walks, subjects: set[str]) -> l
     trials = []
     for condition, probes in split.probes.items():
         for probe in probes:
-            missed = Trial(probe.subject, condition, probe.subject in subjects)
+            missed = Trial(
+                probe.subject, condition, probe.subject in subjects, recording=probe.name, gallery=split.name
+            )
             started = time.process_time()
             answers = match(replace(walks[probe], source=condition if split.sources else None), probe.subject)
             seconds = (time.process_time() - started) / max(len(answers), 1)
-            trials += [_answered(missed, answer, seconds) for answer in answers] or [missed]
+            answered = [_answered(replace(missed, walk=place), each, seconds) for place, each in enumerate(answers)]
+            trials += answered or [missed]
     return trials
 
 
@@ -126,6 +141,7 @@ def _answered(trial: Trial, answer: Answer, seconds: float) -> Trial:
         rank=list(scores).index(trial.subject) + 1 if trial.subject in scores else np.inf,
         genuine=scores.get(trial.subject, -np.inf),
         impostors=np.array([score for subject, score in scores.items() if subject != trial.subject], np.float32),
+        impostor_subjects=[subject for subject in scores if subject != trial.subject],
         best=next(iter(scores.values())),
         seconds=seconds,
         matched=answer.matched,

@@ -1,7 +1,7 @@
 """An evaluation as a table, and as one self-contained HTML page."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from io import BytesIO
 
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
+from gaitwatch.evaluation.experiment import Trials
 from gaitwatch.evaluation.recordings import RecordingFeatures
 from gaitwatch.evaluation.summary import OPEN_SET_FARS, Summary
 from gaitwatch.schema.fields import data_url
@@ -39,7 +40,20 @@ def table_rows(summaries: Mapping[str, Summary]) -> Iterator[list[str]]:
             ]
 
 
-def html_report(title: str, summaries: Mapping[str, Summary], described: Mapping[Recording, RecordingFeatures]) -> str:
+def probe_scores(results: Mapping[str, Trials]) -> Iterator[dict[str, object]]:
+    """One record for each walk of each probe, against each gallery."""
+    fields = ("gallery", "condition", "subject", "recording", "walk", "scores")
+    for method, trials in results.items():
+        for trial in trials.closed:
+            yield {"method": method} | {name: getattr(trial, name) for name in fields}
+
+
+def html_report(
+    title: str,
+    summaries: Mapping[str, Summary],
+    described: Mapping[Recording, RecordingFeatures],
+    view_table: Sequence[Sequence[str]] = (),
+) -> str:
     images: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for recording, found in described.items():
         if found.energy_image is not None and len(images[recording.subject]) < IMAGES_PER_SUBJECT:
@@ -50,6 +64,7 @@ def html_report(title: str, summaries: Mapping[str, Summary], described: Mapping
         title=title,
         headings=HEADINGS,
         rows=table_rows(summaries),
+        view_table=view_table,
         plots=data_url(_plots(summaries)),
         failures=[(recording, found.failure) for recording, found in described.items() if found.failure],
         images=images,

@@ -20,6 +20,7 @@ class Split:
     enrol: Sequence[Recording]
     probes: Mapping[str, Sequence[Recording]]  # by condition
     sources: bool = False  # whether the enrolment and each condition have a camera of their own
+    name: str = ""  # tells it from an evaluation's other splits
 
     @property
     def recordings(self) -> list[Recording]:
@@ -74,5 +75,7 @@ def _by_subject(recordings: Sequence[Recording], at_least: int) -> list[list[Rec
 def _split(subjects: Sequence[Sequence[Recording]], enrolled_places: set[int]) -> Split:
     places = [(place in enrolled_places, each) for own in subjects for place, each in enumerate(own)]
     return Split(
-        [each for enrolled, each in places if enrolled], {ALL: [each for enrolled, each in places if not enrolled]}
+        [each for enrolled, each in places if enrolled],
+        {ALL: [each for enrolled, each in places if not enrolled]},
+        name=",".join(map(str, sorted(enrolled_places))),
     )

@@ -15,6 +15,7 @@ from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import holds_images, image_frames, mask_frames
 from gaitwatch.vision.gate import GatedDecoder
+from gaitwatch.vision.gate_settings import DEFAULT_GATE_SETTINGS, GateSettings
 from gaitwatch.vision.settings import MAX_PEOPLE
 from gaitwatch.vision.silhouette import Silhouette
 
@@ -39,13 +40,22 @@ def find_walks(
 
 
 def scan_recording(
-    path: Path, kind: Input, fps: float, observe: FrameObserver | None = None
+    path: Path,
+    kind: Input,
+    fps: float,
+    observe: FrameObserver | None = None,
+    *,
+    read: Callable[..., Iterator[Frame]] = clip_frames,
+    gate: GateSettings = DEFAULT_GATE_SETTINGS,
 ) -> Iterator[Walk | Skipped]:
-    """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame."""
+    """Leaves the empty parts of a clip undecoded, unless someone is to observe every frame.
+
+    `read` stands in for `clip_frames` on a gated clip, to read only a part of it.
+    """
     if observe or kind != Input.VIDEO or holds_images(path):
         return scan(read_frames(path, kind, fps), kind, observe)
     pipeline = Pipeline(SCENE_KINDS[kind])
-    return run(pipeline, clip_frames(path, partial(GatedDecoder, activity=pipeline)))
+    return run(pipeline, read(path, partial(GatedDecoder, activity=pipeline, settings=gate)))
 
 
 def read_frames(path: Path, kind: Input, fps: float = DEFAULT_FPS) -> Iterator[Frame]:

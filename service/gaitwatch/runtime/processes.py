@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -35,11 +36,12 @@ def use_one_core() -> None:
     threadpool_limits(1)
 
 
-def become_worker() -> None:
+def become_worker(end_with_parent: Callable[[], None] | None = None) -> None:
+    """A process that `multiprocessing` did not start needs its own way to notice that its parent has gone."""
     gc.freeze()  # or the collector writes to every object inherited from the fork server, and so copies them all
     use_one_core()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which then stops its workers
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent or _end_with_parent, daemon=True).start()
 
 
 def _end_with_parent() -> None:

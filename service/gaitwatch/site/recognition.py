@@ -38,7 +38,8 @@ class Recognition:
     def identify(self, clips: Sequence[Clip], top: int, options: MatchOptions, actor: str) -> Identification:
         self.check_identify()
         matched = self._matcher(options).identify(clips, options.far, top)
-        self.audit.record(actor, "identify", *matched.subjects, walks=len(matched.decisions), far=options.far)
+        details = {"walks": len(matched.decisions), "far": options.far, "sha256": [clip.sha256 for clip in clips]}
+        self.audit.record(actor, "identify", *matched.subjects, **details)
         return self._answer("identify", clips, matched, options.previews)
 
     def check_verify(self, subject_id: str) -> str:
@@ -52,7 +53,8 @@ class Recognition:
         answer = self._answer("verify", clips, matched, options.previews)
         best = answer.combined or max(answer.walks, key=_matches_first, default=None)
         verified = best is not None and best.subject is not None
-        self.audit.record(actor, "verify", key, verified=verified, far=options.far)
+        hashes = [clip.sha256 for clip in clips]
+        self.audit.record(actor, "verify", key, verified=verified, far=options.far, sha256=hashes)
         return Verification(
             **vars(answer),
             verified=verified,

@@ -1,6 +1,6 @@
 """A folder of per-person folders, as enrolment and evaluation read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -33,6 +33,12 @@ def discover(folder: Path, kind: RecordingKind) -> list[Recording]:
         for subject in folders_in(folder)
         for path in natsorted(recordings_in(subject, kind, MIN_LOOSE_FRAMES))
     ]
+
+
+def recordings_among(paths: Iterable[Path], kind: RecordingKind) -> list[Path]:
+    """A folder stands for the recordings in it. One that has none stays, for its reader to say what is wrong."""
+    inside = {path: list(recordings_in(path, kind, MIN_LOOSE_FRAMES)) if path.is_dir() else [] for path in paths}
+    return [each for path, found in inside.items() for each in found or [path]]
 
 
 def folders_in(folder: Path) -> list[Path]:

@@ -10,6 +10,7 @@ import av
 
 from gaitwatch.errors import InputError
 from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
+from gaitwatch.video.pickles import refuse_pickle
 from gaitwatch.video.source import Source, seconds
 
 # Playlists and concat lists are left out: they would make FFmpeg open other files.
@@ -45,6 +46,7 @@ def open_clip(path: Path, corrections: Corrections = NO_CORRECTIONS) -> Iterator
         try:
             container = av.open(file, "r", buffer_size=READ_BYTES, container_options=options)
         except (av.FFmpegError, OSError):
+            refuse_pickle(path)
             file.seek(4)
             if file.read(4) == b"ftyp":
                 raise truncated() from None

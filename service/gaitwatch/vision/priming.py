@@ -20,6 +20,8 @@ def sampled_ahead(frames: Iterator[Frame], count: int) -> tuple[list[Frame], Ite
         held_bytes = len(held) * frame.luma.size * BYTES_PER_PIXEL
         if frame.time_s - held[0].time_s >= LOOK_AHEAD_S or held_bytes > MAX_HELD_BYTES:
             break
+    if not held:  # a part of a clip may have no frames
+        return [], frames
     alike = [frame for frame in held if frame.size == held[0].size]
 
     def replay() -> Iterator[Frame]:
