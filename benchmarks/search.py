@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -31,6 +32,8 @@ FORMATS = {  # visits, and the encoder's options
     "camera-3.ts": (9, f"{H264} -g 250"),
     "camera-4.h264": (4, f"{H264} -g 25 -bf 0"),
 }
+KILLED = "camera-3.ts"
+KILLED_AT_BYTES = 40_000  # of its index: a few walks
 WALKER = datasets.DATA / "kth" / "person01_d1.mp4"
 EMPTY_FRAME = 110  # between its first two passes
 
@@ -98,24 +101,30 @@ def hours(folder: Path) -> None:
     reference = datasets.kth() / "01" / "d1_3.mp4"
     command = [sys.executable, "-m", "gaitwatch", "search", reference, "--json", "--index-key", folder / "key"]
 
-    def row(case: str, names: list[str], *options: object) -> list[object]:
-        hits, cpu_s, wall_s, peaks = _measured([*command, *options])
-        visits = sum(FORMATS[name][0] for name in names)
-        found[case] = hits
-        cost = cpu_s / sum(decode_s[name] for name in names)
-        return [case, f"{len(hits)} in {visits}", f"{cpu_s:.1f}", f"{cost:.3f}", f"{wall_s:.1f}", *peaks]
+    found = {}
 
-    found: dict[str, object] = {}
-    first, *_ = every = list(FORMATS)
-    rows = [row("all", every, footage), row(first, [first], footage / first)]
-    with subprocess.Popen([*command, footage, "--index", folder / "index"], stdout=subprocess.DEVNULL) as killed:
-        time.sleep(float(rows[0][4]) / 2)
-        killed.kill()
-    rows += [row(case, every, footage, "--index", folder / "index") for case in ("resumed", "indexed")]
+    def row(case: str, names: list[str], index: str) -> list[object]:
+        files = [footage / name for name in names]
+        found[case], cpu_s, wall_s, peaks = _measured([*command, *files, "--index", folder / index])
+        walks = f"{len(found[case])} in {sum(FORMATS[name][0] for name in names)}"
+        cost = cpu_s / sum(decode_s[name] for name in names)
+        return [case, walks, f"{cpu_s:.1f}", f"{cost:.3f}", f"{wall_s:.1f}", *peaks]
+
+    def rows() -> Iterator[list[object]]:
+        yield row("all", list(FORMATS), "whole")
+        yield row("all, again", list(FORMATS), "whole")
+        yield row("one file, again", [KILLED], "whole")
+        index = folder / "killed"
+        with subprocess.Popen([*command, footage / KILLED, "--index", index], stdout=subprocess.DEVNULL) as search:
+            while search.poll() is None and not (index.exists() and index.stat().st_size > KILLED_AT_BYTES):
+                time.sleep(0.1)
+            search.kill()
+        yield row("one file, killed and resumed", [KILLED], "killed")
+
+    print(f"Decoding would take {sum(decode_s.values()):.0f} s.\n")
     memory = ["MB, first half", "MB, second half", "processes running"]
-    print_markdown(["search", "walks in visits", "CPU s", "× decode", "wall s", *memory], rows)
-    print(f"Decoding would take {sum(decode_s.values()):.0f} s.")
-    print("Same hits:", found["all"] == found["resumed"] == found["indexed"])
+    print_markdown(["search", "walks in visits", "CPU s", "× decode", "wall s", *memory], rows())
+    print("Same hits after the kill:", found["one file, again"] == found["one file, killed and resumed"])
 
 
 def _encode_pieces(folder: Path) -> None:
@@ -142,7 +151,7 @@ def _join(pieces: list[Path], target: Path) -> None:
 def _decode_s(path: Path) -> float:
     started_s = time.process_time()
     with av.open(path) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         for _ in container.decode(video=0):
             pass
     return time.process_time() - started_s

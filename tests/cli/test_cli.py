@@ -132,3 +132,14 @@ def test_the_client_and_the_help_load_nothing_heavy():
 @given(st.text())
 def test_no_name_can_steer_a_terminal(name):
     assert plain(name).isprintable() and (plain(name) == name or not name.isprintable())
+
+
+def test_a_folder_of_clips_is_identified_clip_by_clip(service, clip, tmp_path):
+    (tmp_path / "day 2").mkdir()
+    shutil.copy(clip(1, 2), tmp_path / "walk.mp4")
+    shutil.copy(clip(2, 2), tmp_path / "day 2" / "walk.mp4")
+    (tmp_path / "bad.mp4").write_text("no video")
+    done = service.cli("identify", tmp_path, "--json")
+    named = {walk["file"]: walk["subject"] for walk in json.loads(done.stdout)["walks"]}
+    assert named == {str(tmp_path / "walk.mp4"): "one", str(tmp_path / "day 2" / "walk.mp4"): "two"}
+    assert done.returncode == 1 and "bad.mp4: The file is not a video" in done.stderr

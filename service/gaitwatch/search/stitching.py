@@ -11,7 +11,7 @@ from gaitwatch.search.parts import OVERLAP_S, Analysis, Part, Problem
 from gaitwatch.vision.box import Box
 
 SAME_PLACE_OVERLAP = 0.4  # of two boxes at one moment. People who overlap this much give no walk
-REPEATED_SHARE = 0.5  # of a walk's time. A long walk is cut in pieces, and two parts cut it at different moments
+MIN_SHARED_S = 0.5  # less is where one walk ends and the next begins
 
 
 def stitch(parts: Sequence[tuple[Part, Analysis]]) -> Analysis:
@@ -28,7 +28,7 @@ def _joined(earlier: Analysis, later: Analysis, seam_s: float) -> Analysis:
     shared = [walk for walk in earlier.walks if walk.end_s > seam_s]
     tracks = [walk.track for walk in earlier.walks] + [each.track or 0 for each in earlier.skipped]
     offset = max(tracks, default=0)
-    linked = {new.track: old.track for old in shared for new in later.walks if _seconds_together(old, new)}
+    linked = {new.track: old.track for old in shared for new in later.walks if _coincide(old, new)}
 
     def number(track: int) -> int:
         return linked.get(track, offset + track)
@@ -42,22 +42,22 @@ def _joined(earlier: Analysis, later: Analysis, seam_s: float) -> Analysis:
 
 
 def _without_repeats(walks: Sequence[Observation]) -> list[Observation]:
-    """The longest version of each walk."""
+    """The longest version of each. Two parts cut a long walk at different moments, and no step may count twice."""
     kept: list[Observation] = []
     for walk in sorted(walks, key=lambda walk: walk.start_s - walk.end_s):
-        if sum(_seconds_together(walk, other) for other in kept) < REPEATED_SHARE * (walk.end_s - walk.start_s):
+        if not any(_coincide(walk, other) for other in kept):
             kept.append(walk)
     return kept
 
 
-def _seconds_together(one: Observation, other: Observation) -> float:
-    """For how long the two are in the same place, and so are the same walk."""
+def _coincide(one: Observation, other: Observation) -> bool:
+    """Whether the two are in the same place for as long as both last."""
     start_s = max(one.start_s, other.start_s)
     end_s = min(one.end_s, other.end_s)
-    if end_s <= start_s:
-        return 0.0
+    if end_s - start_s < MIN_SHARED_S:
+        return False
     overlaps = (_box_at(one, at_s).overlap(_box_at(other, at_s)) for at_s in (start_s, (start_s + end_s) / 2, end_s))
-    return end_s - start_s if min(overlaps) >= SAME_PLACE_OVERLAP else 0.0
+    return min(overlaps) >= SAME_PLACE_OVERLAP
 
 
 def _box_at(walk: Observation, time_s: float) -> Box:

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -27,6 +28,8 @@ class Workers:
         """Gives each job's result or error as soon as it is known."""
         from joblib import cpu_count
 
+        # loky replaces a worker that has grown by 300 MB, as look-ahead on large frames makes it. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         waiting = list(jobs)[::-1]
         running: dict[Future[Result], tuple[Key, Any]] = {}
         count = self._count or cpu_count()
