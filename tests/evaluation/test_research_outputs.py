@@ -25,7 +25,7 @@ def test_features_come_as_arrays(clip, tmp_path):
     assert done.stdout == "walks: 3\n" and "bad.mp4" in done.stderr
     arrays = np.load(tmp_path / "walks.npz", allow_pickle=False)
     (walk,) = walk_features(clip(2))
-    assert arrays["file"][2] == str(clip(2)) and arrays["start_s"][2] == walk.start_s
+    assert arrays["path"][2] == str(clip(2)) and arrays["start_s"][2] == walk.start_s
     assert np.allclose(arrays["cycle_features"][arrays["cycle_walk"] == 2], walk.cycle_features, atol=1e-4)
     one, one_again, other = arrays["features"]
     assert cosine(one, one_again) > cosine(one, other) + 0.2

@@ -52,7 +52,6 @@ def search(
                 index=index,
                 index_key=index_key,
                 workers=workers,
-                ignored=[clips] if clips else [],
                 progress=progress,
             )
     except SeveralPeopleError as error:
@@ -78,8 +77,8 @@ def _check_outputs(paths: Sequence[Path], index: Path | None, report: Path | Non
     """Before the search, which may take hours."""
     if report and (report.suffix.lower() not in (".html", ".htm") or report == index):
         raise InputError("bad_output", "--report must name an .html file of its own.")
-    if clips and any(path.resolve().is_relative_to(clips.resolve()) for path in paths):
-        raise InputError("bad_output", "--clips must name a folder that holds none of the footage.")
+    if clips and any(clips.resolve().is_relative_to(path.resolve()) for path in paths):
+        raise InputError("bad_output", "--clips must name a folder outside the footage, or its clips get searched.")
     for path in filter(None, (index, report, clips)):
         if not path.parent.is_dir():
             raise InputError("bad_output", f"There is no folder {path.parent} for {path.name}.")

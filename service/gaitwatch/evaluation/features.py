@@ -40,7 +40,7 @@ def as_arrays(walks: list[tuple[str, WalkFeatures]]) -> dict[str, Floats]:
     by_walk = ("track", "start_s", "end_s", "cycle_s", "view_deg", "features", "energy_image")
     cycles = [walk.cycle_features for _, walk in walks]
     return {
-        "file": np.array([name for name, _ in walks]),
+        "path": np.array([name for name, _ in walks]),
         **{name: np.array([getattr(walk, name) for _, walk in walks]) for name in by_walk},
         "cycle_features": np.concatenate(cycles),
         "cycle_walk": np.repeat(np.arange(len(walks)), [len(each) for each in cycles]),

@@ -15,7 +15,7 @@ from gaitwatch.recognition.scoring import Scored, Scorer, combined_scores
 from gaitwatch.recognition.templates import Templates
 from gaitwatch.search.footage import FileTrack
 
-MAX_REFERENCE_WALKS = 24  # the clearest: more add nothing, since one person's walks are alike
+MAX_REFERENCE_WALKS = 24  # more add nothing, since one person's walks are alike
 ZERO_WORTH_TRACKS = 5  # what the scorer's own zero counts as, beside the median of the crowd's scores
 
 
@@ -32,7 +32,7 @@ class Hit:
 
 
 class Crowd:
-    """The recogniser's scorer, fitted on the footage with each track as one person. No file names its source."""
+    """The recogniser's scorer, fitted on the footage with each track as one person."""
 
     def __init__(self, tracks: Sequence[FileTrack]) -> None:
         self.tracks = tracks

@@ -10,7 +10,6 @@ from typing import Any
 import av
 
 from gaitwatch.errors import InputError
-from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import DEFAULT_FPS, Input
@@ -27,8 +26,15 @@ PART_S = 240.0  # at most. It does not depend on the cores, so that every machin
 OVERLAP_S = DEFAULT_WALK_SETTINGS.max_walk_s + LOOK_AHEAD_S  # so that one part or the other holds each walk whole
 MAX_PARTS = 10_000  # four weeks: a header that states more is wrong
 NOTABLE_DAMAGED_FRAMES = 10  # fewer are lost at the start of a sound part too
-# Nobody waits for a recording's events, so the gate may hold more packets than a camera's, and check fewer key frames.
-RECORDING_GATE = GateSettings(max_key_gap_s=12.5, max_buffered=1000, key_check_every_s=5.0)
+RECORDING_GATE = GateSettings(
+    # Nobody waits for a recording's events, so the gate may hold more packets than a camera's.
+    max_key_gap_s=12.5,
+    max_buffered=1000,
+    # Checks are most of the cost of an empty scene. Whoever enters, walks a cycle and leaves still meets two.
+    key_check_every_s=5.0,
+    check_every_s=0.8,
+    max_blind_s=1.5,
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ def analyse(path: Path, part: Part) -> Analysis:
         for result in scan_recording(path, Input.VIDEO, DEFAULT_FPS, read=reader.frames, gate=RECORDING_GATE):
             if isinstance(result, Walk):
                 found.walks.append(replace(Observation.of(result), colours=result.colours))
-            elif result.reason is not Reason.NOBODY and result.track is not None:
+            elif result.track is not None:  # an empty part is no news
                 found.skipped.append(result)
     except InputError as error:
         analysed_s = max((walk.end_s for walk in found.walks), default=part.start_s)

@@ -27,7 +27,6 @@ def search_footage(
     index: str | Path | None = None,
     index_key: str | Path | None = None,
     workers: int | None = None,
-    ignored: Iterable[Path] = (),
     progress: Progress = lambda stage, done, total: None,
 ) -> SearchResult:
     """Ranks every walk in these files and folders against the person in the reference clip.
@@ -37,7 +36,7 @@ def search_footage(
     index = Path(index) if index else None
     index_key = Path(index_key) if index_key else None
     roots = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
-    found = find_files(roots, [*ignored, *filter(None, (index, index_key))])
+    found = find_files(roots, ignored=filter(None, (index, index_key)))
     if not found:
         raise InputError("no_recordings", f"There are no video files in {', '.join(map(str, roots))}.")
 
