@@ -19,7 +19,6 @@ from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
 from harness.datasets import REPOSITORY
 from models.recipes import walks
-from models.recipes.shards import rendered
 
 MATCH_EVERY = 10
 EVENT_CAMERAS = 50

@@ -72,11 +72,21 @@ def read_recording(
 def scan_recording(
     path: Path, kind: Input, fps: float | None, reading: Reading[Any], observe: FrameObserver | None = None
 ) -> Iterator[Walk | Skipped]:
-    """With one set of corrections, in the way that suits the footage. Empty parts of a clip are left undecoded."""
+    """With one set of corrections. Empty parts of a clip are left undecoded."""
+
+    def frames_for(pipeline: Pipeline) -> Iterator[Frame]:
+        return reading.noting(read_frames(path, kind, fps, reading.corrections, reading.note_cut, gated_by=pipeline))
+
+    return scan_repeatable(frames_for, kind, observe)
+
+
+def scan_repeatable(
+    frames_for: Callable[[Pipeline], Iterator[Frame]], kind: Input, observe: FrameObserver | None = None
+) -> Iterator[Walk | Skipped]:
+    """In the way that suits the footage. `frames_for` reads it from the start, once for each way that is tried."""
 
     def analyse(pipeline: Pipeline, observe: FrameObserver | None = None) -> Iterator[Walk | Skipped]:
-        frames = read_frames(path, kind, fps, reading.corrections, reading.note_cut, gated_by=pipeline)
-        return run(pipeline, reading.noting(frames), observe)
+        return run(pipeline, frames_for(pipeline), observe)
 
     if kind != Input.VIDEO:
         return analyse(Pipeline(SCENE_KINDS[kind]), observe)
