@@ -1,4 +1,7 @@
-"""What each part of the default method is worth: python -m benchmarks.ablation"""
+"""What each part of the default method is worth: python -m benchmarks.ablation
+
+It needs the `train` group, unless the population recipe has left its renders.
+"""
 
 import json
 from collections.abc import Mapping
@@ -22,6 +25,7 @@ from models.recipes import statistics
 
 PROTOCOLS = ("kth-cross", "casia-a", "casia-c", "casia-b", "casia-b-views")
 SHAPES, SWINGS = ("head", "chest", "hips", "legs", "body"), ("arm swing", "leg swing")
+ENCODER = ("encoder stem", "encoder layer1", "encoder layer2")
 DEFAULT = METHODS["default"]
 
 
@@ -69,12 +73,9 @@ def motionless(walk: Walk) -> Floats:
 def variants() -> dict[str, Method]:
     return {
         "default": DEFAULT,
-        "linear parts alone": without(("whole", "bands")),
-        "network alone": without(SHAPES + SWINGS),
-        "no whole-body output": without(("whole",)),
-        "no band outputs": without(("bands",)),
-        "no linear shape parts": without(SHAPES),
-        "no linear swing parts": without(SWINGS),
+        "no network": without(("whole", "bands")),
+        "no linear parts": without(SHAPES + SWINGS),
+        "no pretrained encoder": without(ENCODER),
         "no motion or timing": Method(Descriptor("motionless", motionless, None), DEFAULT.fit),
         "no population scatter": unprojected(),
         "no vote": Method(SIGNATURE, score_alone),

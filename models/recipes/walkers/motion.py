@@ -10,7 +10,7 @@ from gaitwatch.arrays import Floats
 from models.recipes.walkers import captures
 from models.recipes.walkers.captures import CURVES, Capture, waves
 
-TOGETHER = 0.6  # of the variance moves all curves as in one captured person; 28 people span too little by themselves
+TOGETHER = 0.6  # of the variance moves all curves as in one captured person; 27 people span too little by themselves
 GROUPS = [0, 0, 0, 1, 1, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 10]  # by curve: those of one limb and plane always move together
 FUKUCHI_SHARE = 0.45  # of the variance of the legs' curves
 # Captures overstate differences, since each has its own markers' errors and each cycle its own noise.
