@@ -1,7 +1,7 @@
 """The errors that are meant for users' eyes."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 
 class GaitwatchError(Exception):
@@ -12,6 +12,11 @@ class GaitwatchError(Exception):
         self.code = code
         self.message = message
         self.details = details or {}
+
+    @classmethod
+    def of_field(cls, code: str, field: str, message: str) -> Self:
+        """For a fault in one field of a form, beside which the console shows it."""
+        return cls(code, message, {"fields": {field: message}})
 
     def __str__(self) -> str:
         return self.message

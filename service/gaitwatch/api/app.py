@@ -16,7 +16,18 @@ from gaitwatch.api.paths import KeepSlashesEscaped
 from gaitwatch.api.policy import Policies
 from gaitwatch.api.problems import MEDIA_TYPE, answer_with_problems
 from gaitwatch.api.request_log import RequestLog
-from gaitwatch.api.routes import access, cameras, captures, events, monitoring, recognition, status, subjects, webhooks
+from gaitwatch.api.routes import (
+    access,
+    cameras,
+    captures,
+    events,
+    monitoring,
+    recognition,
+    status,
+    subjects,
+    teaching,
+    webhooks,
+)
 from gaitwatch.console import add_console
 from gaitwatch.schema.fields import Problem
 from gaitwatch.site.site import Site
@@ -25,6 +36,7 @@ from gaitwatch.site.site import Site
 ROUTERS = [
     ("/api/v1", recognition.router, "recognition"),
     ("/api/v1/admin/subjects", subjects.people_router(calibration_only=False), "subjects"),
+    ("/api/v1/admin", teaching.router, "teaching"),
     ("/api/v1", cameras.router, "cameras"),
     ("/api/v1/admin/captures", captures.router, "captures"),
     ("/api/v1/events", events.router, "events"),

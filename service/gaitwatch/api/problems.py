@@ -16,6 +16,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
 from gaitwatch.errors import ConflictError, ForbiddenError, GaitwatchError, InputError, NotFoundError, OutageError
+from gaitwatch.schema.faults import faults_by_field, in_one_line
 from gaitwatch.schema.fields import Problem, encodable
 from gaitwatch.storage.backends import is_disk_full
 from gaitwatch.storage.keys import RevokedKeyError
@@ -67,9 +68,8 @@ def explain(error: Exception) -> Response:
         case GaitwatchError():
             return problem(STATUS[type(error)], error.code, error.message, **error.details)
         case RequestValidationError() | ValidationError():
-            # Values are left out, since one may be a password.
-            faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
-            return problem(422, "invalid_request", "; ".join(faults[:5]))
+            faults = faults_by_field(error.errors())
+            return problem(422, "invalid_request", in_one_line(faults), fields=faults)
         case BrokenProcessPool():
             log.error("the analysis workers are unavailable", extra={"error": str(error)})
             return outage("workers_unavailable", "The service's workers were stopped, or cannot start. Try again.")

@@ -43,8 +43,6 @@ class Command(Enum):
 
     SNAPSHOT = auto()
     LIVE_VIEW = auto()  # a smaller picture, asked for several times a second
-    KEEP_OUTLINES = auto()  # only while someone is being enrolled from this camera
-    DROP_OUTLINES = auto()
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,6 @@ class CameraSpec:
 
     config: CameraConfig
     version: str  # a new one restarts the camera
-    keep_outlines: bool  # only while someone is being enrolled from it
 
 
 class CameraPool:
@@ -50,7 +49,6 @@ class CameraPool:
                     supervisor = Supervisor(spec.config, self._media_folder, self._on_walk, self._on_change)
                     self._running[camera] = supervisor
                     supervisor.start()
-                self._running[camera].keep_outlines(spec.keep_outlines)
 
     def health(self, cameras: Iterable[str]) -> dict[str, CameraHealth]:
         return {camera: self._health(camera) for camera in cameras}

@@ -44,7 +44,6 @@ class Supervisor(threading.Thread):
         self._on_change = on_change
         self._walks = WalkQueue(config.id, on_walk, self.health.note_recording)
         self._stopping = threading.Event()
-        self._keeps_outlines = False
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._using_worker = threading.RLock()
         self._awaiting_picture = threading.Lock()
@@ -68,11 +67,6 @@ class Supervisor(threading.Thread):
             self._stopping.set()
             if self._worker:
                 self._worker[0].kill()
-
-    def keep_outlines(self, wanted: bool) -> None:
-        if wanted != self._keeps_outlines:
-            self._keeps_outlines = wanted
-            self._send(Command.KEEP_OUTLINES if wanted else Command.DROP_OUTLINES)
 
     def picture(self, command: Command) -> LiveView:
         """The latest frame."""
@@ -100,8 +94,6 @@ class Supervisor(threading.Thread):
             try:
                 with self._using_worker:
                     self._worker = process, pipe
-                    if self._keeps_outlines:
-                        self._send(Command.KEEP_OUTLINES)
                 with suppress(EOFError, OSError):
                     self._listen(pipe)
             finally:

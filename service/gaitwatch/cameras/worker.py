@@ -53,7 +53,6 @@ class CameraWorker:
         self._commands: deque[Command] = deque()
         self._decoder: GatedDecoder | None = None
         self._shedding = Shedding.NONE
-        self._keep_outlines = False
         self._origin_s = 0.0  # the connection's start, in the camera's own time
 
     def run(self) -> None:
@@ -144,7 +143,7 @@ class CameraWorker:
                 self._supervisor.send(result)
             elif frame := self._monitor.frame:
                 began_at = unix_time(self._monitor.frame_s) - (frame.time_s - result.start_s)
-                walk = Observation.of(result, self._keep_outlines and result.final)
+                walk = Observation.of(result, keep_outlines=result.final)
                 self._supervisor.send(CameraObservation(self._camera, walk, began_at))
 
     def _queue_commands(self) -> None:
@@ -154,9 +153,7 @@ class CameraWorker:
                 self._receiver.arrived.set()
 
     def _execute(self, command: Command) -> None:
-        if command in (Command.KEEP_OUTLINES, Command.DROP_OUTLINES):
-            self._keep_outlines = command is Command.KEEP_OUTLINES
-        elif frame := self._monitor.frame:
+        if frame := self._monitor.frame:
             if command is Command.LIVE_VIEW and self._decoder:
                 self._decoder.keep_open(WATCHED_FOR_S)
             outlines = self._pipeline.outlines_in(frame)

@@ -25,6 +25,10 @@ Label = Annotated[str | None, Option(help="In a cluster: only workers with this 
 Loop = Annotated[bool | None, Option(help="Replay a file for ever.")]
 Gate = Annotated[bool | None, Option(help="Leave an empty scene undecoded, the default; or decode every frame.")]
 Zones = Annotated[list[str] | None, Option(help='Corners as fractions, "0,0 0.5,0 0.5,1"; "" for none. Repeatable.')]
+KeptHours = Annotated[
+    float | None, Option(help="Keep unnamed walks this long, to teach from: 0 unless set, up to 336.")
+]
+RecordingUrl = Annotated[str | None, Option(help='A link to the video, with {camera}, {start} and {end}; "" for none.')]
 COLUMNS = ("id", "state", "fps", "lag_s", "people", "walks", "false_matches_per_day")
 
 
@@ -50,6 +54,8 @@ def add(
     gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
+    keep_unknown_h: KeptHours = None,
+    recording_url: RecordingUrl = None,
 ) -> None:
     """Save a camera and start watching it."""
     from gaitwatch.schema.cameras import CameraConfig
@@ -57,6 +63,7 @@ def add(
     fields = _fields(
         username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
+    fields |= _event_fields(keep_unknown_h, recording_url)
     status = service.client.add_camera(CameraConfig(id=camera, **fields))
     service.show(status, lambda: _print(status))
 
@@ -75,11 +82,14 @@ def change(
     gate: Gate = None,
     watch: Zones = None,
     ignore: Zones = None,
+    keep_unknown_h: KeptHours = None,
+    recording_url: RecordingUrl = None,
 ) -> None:
     """Change only the given settings."""
     fields = _fields(
         username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
+    fields |= _event_fields(keep_unknown_h, recording_url)
     _change(service, camera, fields)
 
 
@@ -140,6 +150,13 @@ def _fields(username: str | None, **options: Any) -> dict[str, Any]:
     return fields
 
 
+def _event_fields(keep_unknown_h: float | None, recording_url: str | None) -> dict[str, Any]:
+    fields = given(keep_unknown_h=keep_unknown_h)
+    if recording_url is not None:
+        fields["recording_url"] = recording_url or None
+    return fields
+
+
 def _polygon(text: str) -> list[list[float]]:
     try:
         return [[float(part) for part in corner.split(",")] for corner in text.split()]
@@ -149,7 +166,10 @@ def _polygon(text: str) -> list[list[float]]:
 
 def _print(*cameras: "CameraStatus") -> None:
     def notes(camera: "CameraStatus") -> str:
-        return " ".join([camera.error or "", *(warning.advice for warning in camera.warnings)]).strip()
+        said = [camera.error or "", *(warning.advice for warning in camera.warnings)]
+        if camera.keep_unknown_h:
+            said.append(f"Keeps unnamed walks for {camera.keep_unknown_h:g} h: {camera.unnamed_walks} now.")
+        return " ".join(said).strip()
 
     print_table(
         (*COLUMNS, "notes"), ([*(getattr(each, column) for column in COLUMNS), notes(each)] for each in cameras)

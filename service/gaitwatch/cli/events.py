@@ -36,7 +36,9 @@ def events(
 
     if follow and (csv or since or until):
         raise typer.BadParameter("--follow starts from now, and goes without --csv, --since and --until.")
-    wanted = EventFilter(**given(camera=camera, subject=subject, decision=decision), since=_at(since), until=_at(until))
+    wanted = EventFilter(
+        **given(camera=camera, subject=subject, decision=decision), since=local_time(since), until=local_time(until)
+    )
     if follow:
         walks = (each for each in service.client.follow(camera, subject) if isinstance(each, Event) and each.final)
         for event in islice((each for each in walks if decision in (None, each.decision)), limit):
@@ -59,7 +61,7 @@ def review(service: Remote, event: int, verdict: Literal["confirmed", "rejected"
     service.show(reviewed, lambda: print_fields([reviewed], *COLUMNS))
 
 
-def _at(text: str | None) -> datetime | None:
+def local_time(text: str | None) -> datetime | None:
     try:
         return datetime.fromisoformat(text).astimezone() if text else None
     except ValueError:

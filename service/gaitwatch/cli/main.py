@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from gaitwatch.cli import cameras, data, demo, enrol, evaluate, events, inspect, keys, recognise, serve, site, subjects
+from gaitwatch.cli import (
+    calibration_people,
+    cameras,
+    data,
+    demo,
+    enrol,
+    evaluate,
+    events,
+    inspect,
+    keys,
+    recognise,
+    serve,
+    site,
+    subjects,
+    teaching,
+)
 from gaitwatch.cli import webhooks as hooks
 from gaitwatch.cli.options import ExitCode
 from gaitwatch.cli.output import plain
@@ -17,12 +32,19 @@ DATA = "Stored data"
 ALONE = "Without a service"
 COMMANDS = {
     RUN: (serve.serve, demo.demo, serve.worker),
-    USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review),
-    MANAGE: (site.status, site.pause, site.resume, site.calibration, site.erase_source, site.audit),
+    USE: (enrol.enrol, recognise.identify, recognise.verify, events.events, events.review, teaching.teach),
+    MANAGE: (site.status, site.pause, site.resume, site.calibration, teaching.coverage, site.erase_source, site.audit),
     DATA: (data.backup, data.restore, data.move, data.rotate_key, data.reset_admin_key),
     ALONE: (inspect.inspect, evaluate.evaluate, demo.samples),
 }
-GROUPS = {"subjects": subjects.app, "cameras": cameras.app, "keys": keys.app, "webhooks": hooks.app}
+GROUPS = {
+    "subjects": subjects.app,
+    "cameras": cameras.app,
+    "keys": keys.app,
+    "webhooks": hooks.app,
+    "unnamed": teaching.app,
+    "calibration-people": calibration_people.app,
+}
 
 app = typer.Typer(
     help="Tells who is walking past a fixed camera.",
@@ -58,12 +80,13 @@ def _explained(error: Exception) -> str:
     """Raises again what is no fault of the input."""
     from pydantic import ValidationError
 
+    from gaitwatch.schema.faults import faults_by_field, in_one_line
+
     match error:
         case GaitwatchError():
             return error.message
         case OSError():
             return f"{error.strerror or error}: {error.filename or ''}".rstrip(": ")
         case ValidationError():
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".lstrip(": ") for fault in error.errors())
-            return f"A value is wrong. {'; '.join(faults)}."
+            return f"A value is wrong. {in_one_line(faults_by_field(error.errors()))}"
     raise error

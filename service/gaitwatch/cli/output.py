@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from gaitwatch.schema.subjects import Enrolment
+
 RICH_ROWS = 200  # laying out a longer table takes seconds
 
 
@@ -35,6 +37,13 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def print_fields(items: Iterable[object], *fields: str) -> None:
     print_table(fields, ([getattr(item, field) for field in fields] for item in items))
+
+
+def print_enrolment(enrolment: "Enrolment") -> None:
+    added = sum(not walk.duplicate for walk in enrolment.walks)
+    print(f"{plain(enrolment.id)}: walks added: {added}, in all: {enrolment.walk_count}")
+    for warning in enrolment.warnings:
+        print(plain(f"{warning.file}: {warning.advice}"))
 
 
 def progress_bar() -> "Progress":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from gaitwatch.cli.events import Moment, local_time
 from gaitwatch.cli.output import print_table
 from gaitwatch.cli.remote import Remote, remote
 from gaitwatch.errors import OutageError
@@ -60,10 +61,15 @@ def audit(
     service: Remote,
     subject: str | None = None,
     actor: Annotated[str | None, Option(help="A key's name.")] = None,
+    action: Annotated[str | None, Option(help="Such as subject.delete.")] = None,
+    ref: Annotated[str | None, Option(help="A subject's reference or its start, also of someone erased.")] = None,
+    since: Moment = None,
+    until: Moment = None,
     limit: Annotated[int, Option(min=1, help="Show this many of the latest.")] = 50,
 ) -> None:
     """Show who did what."""
-    entries = list(islice(service.client.audit(subject, actor), limit))[::-1]
+    found = service.client.audit(subject, actor, action, ref, local_time(since), local_time(until))
+    entries = list(islice(found, limit))[::-1]
     rows = (
         (each.time, each.actor, each.action, each.subject or each.subject_ref, each.details or "") for each in entries
     )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -18,8 +19,9 @@ from gaitwatch.schema.events import Event, EventFilter, Message, Review, StateCh
 from gaitwatch.schema.fields import Page
 from gaitwatch.schema.site import CalibrationReport, SiteStatus
 from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectReport
+from gaitwatch.schema.teaching import Coverage, UnnamedWalks
 from gaitwatch.schema.walks import Identification, Verification
-from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest
+from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest, WebhookTest
 
 PAGE = 1000
 RECONNECT_S = 2.0
@@ -113,6 +115,28 @@ class Client:
         """A zip of all that is held on them."""
         return self._http.call("GET", path_of("admin", "subjects", subject, "export"))
 
+    def teach(self, subject: str, events: Sequence[int], force: bool = False) -> Enrolment:
+        """Enrols these events' kept walks, and creates the subject if new."""
+        body = {"events": list(events), "force": force}
+        return self._get(Enrolment, "POST", path_of("admin", "subjects", subject, "walks"), body)
+
+    def unnamed_walks(self, camera: str | None = None) -> UnnamedWalks:
+        return UnnamedWalks.model_validate_json(self._http.call("GET", "/admin/kept-walks", camera=camera))
+
+    def dismiss_walks(self, events: Sequence[int]) -> None:
+        self._http.call("POST", "/admin/kept-walks/dismissal", {"events": list(events)})
+
+    def undo_teaching(self, events: Sequence[int]) -> None:
+        """Takes back `teach` or `dismiss_walks`, within ten minutes."""
+        self._http.call("POST", "/admin/kept-walks/undo", {"events": list(events)})
+
+    def coverage(self, days: int | None = None) -> Coverage:
+        """Days begin at this machine's midnight."""
+        offset_min = time.localtime().tm_gmtoff // 60
+        return Coverage.model_validate_json(
+            self._http.call("GET", "/admin/coverage", days=days, utc_offset_min=offset_min)
+        )
+
     def cameras(self) -> list[CameraStatus]:
         return list(self._all(Page[CameraStatus], "/cameras"))
 
@@ -172,15 +196,28 @@ class Client:
     def revoke_key(self, name: str) -> None:
         self._http.call("DELETE", path_of("admin", "keys", name))
 
-    def audit(self, subject: str | None = None, actor: str | None = None) -> Iterator[AuditEntry]:
+    def audit(
+        self,
+        subject: str | None = None,
+        actor: str | None = None,
+        action: str | None = None,
+        subject_ref: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Iterator[AuditEntry]:
         """Newest first."""
-        return self._all(Page[AuditEntry], "/admin/audit", subject=subject, actor=actor)
+        query = {"subject": subject, "actor": actor, "action": action, "subject_ref": subject_ref}
+        times = {"since": since and since.isoformat(), "until": until and until.isoformat()}
+        return self._all(Page[AuditEntry], "/admin/audit", **query, **times)
 
     def webhooks(self) -> list[WebhookReport]:
         return list(self._all(Page[WebhookReport], "/admin/webhooks"))
 
     def add_webhook(self, request: WebhookRequest) -> NewWebhook:
         return self._get(NewWebhook, "POST", "/admin/webhooks", _body(request))
+
+    def test_webhook(self, webhook: str) -> WebhookTest:
+        return self._get(WebhookTest, "POST", path_of("admin", "webhooks", webhook, "test"))
 
     def remove_webhook(self, webhook: str) -> None:
         self._http.call("DELETE", path_of("admin", "webhooks", webhook))
@@ -193,6 +230,26 @@ class Client:
 
     def calibration(self) -> CalibrationReport:
         return self._get(CalibrationReport, "GET", "/admin/calibration")
+
+    def calibration_people(self) -> Iterator[SubjectReport]:
+        return self._all(Page[SubjectReport], "/admin/calibration/people")
+
+    def add_calibration_person(
+        self,
+        person: str,
+        *recordings: str | Path,
+        kind: Input | None = None,
+        fps: float | None = None,
+        source: str | None = None,
+        force: bool = False,
+    ) -> Enrolment:
+        """They inform the thresholds, and are never named."""
+        path = path_of("admin", "calibration", "people", person, "clips")
+        query = {"input": kind, "fps": fps, "source": source, "force": force}
+        return Enrolment.model_validate_json(self._http.upload(path, recordings, None, **query))
+
+    def delete_calibration_person(self, person: str) -> None:
+        self._http.call("DELETE", path_of("admin", "calibration", "people", person))
 
     def erase_source(self, source: str) -> None:
         """What it has learned from passers-by."""

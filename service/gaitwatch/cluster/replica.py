@@ -129,7 +129,7 @@ class ClusterRunner:
         for camera, spec in specs.items():
             key = camera_key(camera)
             present = posted.pop(key, None)
-            if not present or (present.version, present.keep_outlines) != (spec.version, spec.keep_outlines):
+            if not present or present.version != spec.version:
                 await self._broker.spec_bucket.put(key, self._broker.seal(spec))
         for key in posted:
             await self._broker.spec_bucket.delete(key)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import deque
+from dataclasses import replace
 
 from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.cluster.broker import BROKER_ERRORS, TICK_S, Broker
@@ -52,6 +53,9 @@ class WalkPublisher:
         if not self._broker.client.is_connected:
             return False
         if len(sealed := self._broker.seal(observed)) > self._broker.client.max_payload:
+            if observed.walk.outlines:
+                log.warning("a walk's outlines are larger than the broker's max_payload, so it goes without them")
+                return await self._publish(replace(observed, walk=replace(observed.walk, outlines=None)))
             log.error("a walk is larger than the broker's max_payload, and is dropped")
             return True
         try:

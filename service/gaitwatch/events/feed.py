@@ -6,7 +6,9 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 
+from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.schema.events import Event, EventFilter, EventQuery, Message
+from gaitwatch.schema.recording_links import recording_link
 from gaitwatch.schema.walks import Identity
 from gaitwatch.storage.events import EventStore
 
@@ -37,11 +39,17 @@ class Listener:
 
 
 class Feed:
-    """Names events' subjects, and fans messages out to listeners."""
+    """Names events' subjects, links their recordings, and fans messages out to listeners."""
 
-    def __init__(self, store: EventStore, identities: Callable[[], Mapping[str, Identity]]) -> None:
+    def __init__(
+        self,
+        store: EventStore,
+        identities: Callable[[], Mapping[str, Identity]],
+        cameras: Callable[[], Mapping[str, CameraConfig]] = dict,
+    ) -> None:
         self.store = store
         self._identities = identities
+        self._cameras = cameras
         self._listeners: set[Listener] = set()
         self._lock = threading.Lock()
 
@@ -52,8 +60,11 @@ class Feed:
                 listener.offer(message)
 
     def named(self, events: list[Event]) -> list[Event]:
-        identities = self._identities() if events else {}
-        return [event.named(identities) for event in events]
+        if not events:
+            return []
+        identities = self._identities()
+        cameras = self._cameras()
+        return [_linked(event.named(identities), cameras.get(event.camera)) for event in events]
 
     async def follow(self, wanted: EventFilter, after: int, is_admitted: Callable[[], bool]) -> AsyncIterator[Message]:
         """Stored events after the id `after`, then everything as it happens, while the listener is admitted."""
@@ -86,6 +97,15 @@ class Feed:
         if len(stored) == PAGE:
             listener.behind = True
         messages = [*unstored, *stored]
-        identities = self._identities() if messages else {}
-        named = (each.named(identities) if isinstance(each, Event) else each for each in messages)
+        events = iter(self.named([each for each in messages if isinstance(each, Event)]))
+        named = (next(events) if isinstance(each, Event) else each for each in messages)
         return [each for each in named if query.subject in (None, getattr(each, "subject", None))]
+
+
+def _linked(event: Event, camera: CameraConfig | None) -> Event:
+    """By the camera's present template, so that correcting it also mends the links of earlier events."""
+    if camera is None or camera.recording_url is None:
+        return event
+    start = event.time.timestamp()
+    link = recording_link(camera.recording_url, camera.id, start, start + event.end_s - event.start_s)
+    return event.model_copy(update={"recording_url": link})

@@ -11,6 +11,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from gaitwatch.events.delivery_worker import RefusedError, UndeliveredError
 from gaitwatch.events.home_assistant import Topics
+from gaitwatch.events.network_faults import cause_of
 
 TIMEOUT_S = 5.0
 KEEP_ALIVE_S = 20
@@ -49,7 +50,7 @@ class MqttConnection:
         try:
             client.connect(url.hostname or "", url.port or (8883 if url.scheme == "mqtts" else 1883), KEEP_ALIVE_S)
         except OSError as error:
-            raise UndeliveredError(f"The broker cannot be reached: {error}") from None
+            raise UndeliveredError(f"The broker cannot be reached. {cause_of(error)}") from None
         client.loop_start()
         if refusal := self._await_connack():
             self.close()

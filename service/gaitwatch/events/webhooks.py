@@ -1,6 +1,8 @@
 """Sends events over HTTP, signed to the Standard Webhooks specification."""
 
 import json
+import uuid
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -8,7 +10,9 @@ import httpx
 import standardwebhooks
 
 from gaitwatch.events.delivery_worker import BusyError, RefusedError, UndeliveredError
+from gaitwatch.events.network_faults import cause_of
 from gaitwatch.schema.events import Event
+from gaitwatch.schema.webhooks import WebhookTest
 from gaitwatch.storage.webhooks import Webhook, WebhookStore
 
 TIMEOUT = httpx.Timeout(15, connect=5)
@@ -33,8 +37,37 @@ class WebhookSender:
 
     def send(self, event: Event) -> None:
         data = event.model_dump(mode="json")
-        body = json.dumps({"type": f"walk.{event.decision}", "timestamp": data["time"], "data": data})
         message_id = f"msg_{self._webhook.id}_{event.id}"  # the same on retries
+        answer = self._post(message_id, {"type": f"walk.{event.decision}", "timestamp": data["time"], "data": data})
+        if answer.status_code == httpx.codes.GONE:
+            self._store.disable(self._webhook.id, GONE)
+            raise UndeliveredError(GONE)
+        if not answer.is_success:
+            raise _refusal(answer)
+
+    def send_test(self) -> WebhookTest:
+        """It is tried once, and changes neither the webhook's counts nor its state."""
+        data = {"webhook": self._webhook.id, "name": self._webhook.name}
+        message = {"type": "webhook.test", "timestamp": datetime.now(UTC).isoformat(), "data": data}
+        try:
+            answer = self._post(f"msg_test_{uuid.uuid4().hex}", message)
+        except UndeliveredError as error:
+            return WebhookTest(delivered=False, status=None, error=str(error))
+        fault = None if answer.is_success else _answered(answer)
+        return WebhookTest(delivered=answer.is_success, status=answer.status_code, error=fault)
+
+    def note_error(self, error: str | None) -> None:
+        if error or self._error:
+            self._store.note_error(self._webhook.id, error)
+            self._error = error
+
+    def close(self) -> None:
+        if self._http:
+            self._http.close()
+            self._http = None
+
+    def _post(self, message_id: str, message: Mapping[str, object]) -> httpx.Response:
+        body = json.dumps(message)
         now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
@@ -51,27 +84,17 @@ class WebhookSender:
         except httpx.TimeoutException:
             raise UndeliveredError("The receiver did not answer in time.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise UndeliveredError(f"The receiver cannot be reached: {error}") from None
-        if answer.status_code == httpx.codes.GONE:
-            self._store.disable(self._webhook.id, GONE)
-            raise UndeliveredError(GONE)
-        if not answer.is_success:
-            raise _refusal(answer)
+            raise UndeliveredError(f"The receiver cannot be reached. {cause_of(error)}") from None
+        return answer
 
-    def note_error(self, error: str | None) -> None:
-        if error != self._error:
-            self._store.note_error(self._webhook.id, error)
-            self._error = error
 
-    def close(self) -> None:
-        if self._http:
-            self._http.close()
-            self._http = None
+def _answered(answer: httpx.Response) -> str:
+    hint = " Redirects are not followed." if answer.is_redirect else ""
+    return f"The receiver answered {answer.status_code}.{hint}"
 
 
 def _refusal(answer: httpx.Response) -> RefusedError:
-    hint = " Redirects are not followed." if answer.is_redirect else ""
-    message = f"The receiver answered {answer.status_code}.{hint}"
+    message = _answered(answer)
     wait_s = min(_retry_after_s(answer.headers.get("retry-after", "")), MAX_RETRY_AFTER_S)
     if wait_s > 0:
         return BusyError(f"{message} It asked for a pause, and gets one of {wait_s:.0f} s.", wait_s)

@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from gaitwatch.roles import Role
-from gaitwatch.schema.fields import Form, Name
+from gaitwatch.schema.fields import Form, NewName
 
 
 class KeyRequest(Form):
     """An API key to make."""
 
-    name: Name
+    name: NewName
     role: Role
 
 
@@ -39,4 +39,12 @@ class AuditEntry(BaseModel):
     action: str
     subject_ref: str | None = Field(description="Opaque. It means nothing once the subject is erased.")
     subject: str | None = Field(description="Looked up when the log is read; null once the subject is erased.")
+    name: str | None = Field(None, description="The subject's present name, if they have one.")
     details: dict[str, Any]
+
+
+class AuditChoices(BaseModel):
+    """What the audit log can be filtered by."""
+
+    actors: list[str]
+    actions: list[str]

@@ -2,21 +2,26 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, model_validator
 
 from gaitwatch.gait.reasons import Reason
 from gaitwatch.schema.fields import DEFAULT_FAR, Far, Form, Name
+from gaitwatch.schema.recording_links import RecordingUrl
 
 DEFAULT_LABEL = "default"
 # Everything up to the last @ is the login, since people paste passwords with @ : / # as they are.
 LOGIN = re.compile(r"(?P<scheme>[A-Za-z]+://)(?P<username>[^:/]*)(?::(?P<password>.*))?@(?P<rest>[^@]*)", re.DOTALL)
+SECRET_PARAMETER = re.compile(r"(?i)((?:pass\w*|pwd?|loginpas|token|key|secret|auth)=)([^&]*)")
+HIDDEN = "***"  # shown in place of such a parameter's value
+MAX_KEEP_UNKNOWN_H = 14 * 24
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Polygon = Annotated[list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=100)]
 Label = Annotated[str, Field(pattern=r"^[^\x00-\x20,]{1,100}$", description="In a cluster: which workers may run it.")]
+KeptHours = Annotated[float, Field(ge=0, le=MAX_KEEP_UNKNOWN_H, description="How long unnamed walks are kept.")]
 Transport = Literal["tcp", "udp"]
 State = Literal["connecting", "online", "offline", "paused"]
 
@@ -56,6 +61,32 @@ class CameraConfig(Address):
     gate: bool = Field(True, description="Leave an empty scene undecoded. False decodes every frame, at more CPU.")
     watch: list[Polygon] = Field([], max_length=20, description="Corners are fractions of the width and height.")
     ignore: list[Polygon] = Field([], max_length=20)
+    keep_unknown_h: KeptHours = 0
+    recording_url: RecordingUrl | None = None
+
+    @property
+    def keep_unknown_s(self) -> float:
+        return self.keep_unknown_h * 3600
+
+    def changed(self, change: "CameraChange") -> Self:
+        """A secret that comes back hidden, as it was shown, keeps its value."""
+        given = change.model_dump(exclude_unset=True)
+        if change.url:
+            given["url"] = _with_secrets(change.url, self.url)
+        return self.model_validate(self.model_dump() | given)
+
+
+def _with_secrets(url: str, former_url: str) -> str:
+    secrets = SECRET_PARAMETER.findall(former_url)
+
+    def restored(found: re.Match[str]) -> str:
+        former = next((each for each in secrets if each[0] == found[1]), None)
+        if former is None:
+            return found[0]
+        secrets.remove(former)  # the same name may come again, with another value
+        return "".join(former) if found[2] == HIDDEN else found[0]
+
+    return SECRET_PARAMETER.sub(restored, url)
 
 
 class CameraChange(Form):
@@ -72,6 +103,8 @@ class CameraChange(Form):
     gate: bool | None = None
     watch: list[Polygon] | None = None
     ignore: list[Polygon] | None = None
+    keep_unknown_h: KeptHours | None = None
+    recording_url: RecordingUrl | None = None
 
 
 class StreamFacts(BaseModel):
@@ -125,6 +158,10 @@ class CameraStatus(CameraHealth):
     gate: bool = True
     watch: list[Polygon]
     ignore: list[Polygon]
+    has_password: bool | None = Field(None, description="Null unless the key is an admin's.")
+    keep_unknown_h: float = 0
+    unnamed_walks: int = Field(0, description="Those that are kept now, and wait to be assigned or dismissed.")
+    recording_url: str | None = None
 
 
 class LiveFigure(BaseModel):

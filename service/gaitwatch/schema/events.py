@@ -21,6 +21,10 @@ class Event(DecidedWalk):
     time: datetime = Field(description="When the walk began, in UTC.")
     final: bool
     review: Review | None = Field(None, description="What an operator made of a match.")
+    reviewed_by: str | None = Field(None, description="The name of the key that gave the review.")
+    kept_until: datetime | None = Field(None, description="Until then, the walk can be added to a subject.")
+    taught: bool = Field(False, description="The walk has been added to a subject.")
+    recording_url: str | None = Field(None, description="The video, if the camera has a `recording_url`.")
 
 
 class StateChange(BaseModel):

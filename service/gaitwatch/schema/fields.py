@@ -33,6 +33,12 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("spaces alone are not a name")
+    return text
+
+
 def _short_enough(subject_id: str) -> str:
     if len(subject_id) > MAX_ID_CHARS:
         raise ValueError(f"an id may have at most {MAX_ID_CHARS} characters, in Unicode's composed form")
@@ -48,7 +54,8 @@ SubjectId = Annotated[
     AfterValidator(_addressable),
     AfterValidator(composed),
 ]
-NewSubjectId = Annotated[SubjectId, AfterValidator(_short_enough)]
+NewName = Annotated[Name, AfterValidator(not_blank)]
+NewSubjectId = Annotated[SubjectId, AfterValidator(_short_enough), AfterValidator(not_blank)]
 Far = Annotated[float, Field(gt=0, lt=1, description="The false-accept rate, as a fraction: 0.01 is 1%.")]
 Serial = Annotated[int, Field(ge=0, le=2**53)]
 
@@ -85,6 +92,11 @@ class Problem(BaseModel):
 
 def moment(unix_time: float) -> datetime:
     return datetime.fromtimestamp(unix_time, UTC)
+
+
+def unix_time(time: datetime) -> float:
+    """A time without an offset is in UTC."""
+    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
 def data_url(image: bytes, kind: str = "png") -> str:

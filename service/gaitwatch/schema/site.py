@@ -15,6 +15,7 @@ class SiteStatus(BaseModel):
     paused: bool
     verify_only: bool
     subjects: int
+    lowest_far: float = Field(0, description="The lowest false-accept rate that the gallery can support.")
     model: Literal["current", "refitting"] = Field(description="`refitting`: changes count already; a refit follows.")
     erasure: Literal["complete", "pending"] = Field(description="`complete`: no trace is left in the model or files.")
     event_days: float

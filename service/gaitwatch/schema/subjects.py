@@ -13,6 +13,15 @@ GOOD_WALKS = 4
 MAX_CAPTURED_WALKS = 20
 
 EnrolmentDoubt = Literal["matches_another_subject", "unlike_other_walks"]
+Expected = Literal["new", "existing"]
+EXPECT = "`new` refuses an id that is taken, and `existing` one that is free."
+
+
+class SubjectName(BaseModel):
+    """How users know a subject."""
+
+    id: str
+    name: str | None
 
 
 class SubjectReport(BaseModel):
@@ -46,6 +55,9 @@ class StoredWalk(BaseModel):
     source_sha256: str | None = Field(description="Of the uploaded file; null for a walk from a camera.")
     source: str | None = Field(description="Which camera filmed it, if that was given.")
     doubt: EnrolmentDoubt | None = Field(description="The warning that it was enrolled with.")
+    file: str | None = Field(None, description="The uploaded file's name.")
+    filmed_at: datetime | None = Field(None, description="Known for a walk from a live camera.")
+    event_id: int | None = Field(None, description="The event that it was taught from.")
     preview: str = Field(description=PREVIEW)
 
 
@@ -97,6 +109,7 @@ class CaptureReport(BaseModel):
     camera: str
     wanted: int
     expires_at: datetime
+    left_s: float = Field(0, description="Until it expires, by the service's clock.")
     walks: list[CapturedWalk]
 
 

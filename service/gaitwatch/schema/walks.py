@@ -85,6 +85,7 @@ class Candidate(BaseModel):
     """A subject whom a walk resembles."""
 
     subject: str
+    name: str | None = None
     score: float
     stranger_chance: float | None = Field(None, description=STRANGER_CHANCE)
 
@@ -149,7 +150,10 @@ class DecisionReport(BaseModel):
             "subject": subject,
             "name": name,
             "decision": Verdict.UNKNOWN if self.subject and not subject else self.decision,
-            "candidates": [each.model_copy(update={"subject": people[each.subject].id}) for each in report.candidates],
+            "candidates": [
+                each.model_copy(update={"subject": people[each.subject].id, "name": people[each.subject].name})
+                for each in report.candidates
+            ],
         }
         return report.model_copy(update=changes)
 

@@ -11,7 +11,7 @@ from gaitwatch.cameras.pool import CameraSpec
 from gaitwatch.cameras.runner import CameraRunner, OnMessage
 from gaitwatch.cameras.supervisor import no_picture
 from gaitwatch.errors import InputError
-from gaitwatch.recognition.decision import ADVICE, Doubt
+from gaitwatch.recognition.decision import Doubt
 from gaitwatch.runtime import metrics
 from gaitwatch.schema.cameras import (
     Address,
@@ -32,6 +32,7 @@ from gaitwatch.storage.audit import LOCAL_ACTOR, AuditLog
 from gaitwatch.storage.cameras import CameraPlan, CameraStore, no_camera
 from gaitwatch.storage.captures import CaptureEntry, CaptureStore
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.kept_walks import KeptWalkStore
 
 PAUSED = CameraHealth(state="paused")
 
@@ -51,6 +52,7 @@ class CameraController:
     ) -> None:
         self._store = CameraStore(database)
         self._captures = CaptureStore(database)
+        self._kept = KeptWalkStore(database)
         self._audit = AuditLog(database)
         self._settings = settings
         self._gallery = gallery
@@ -74,10 +76,7 @@ class CameraController:
     def reconcile(self) -> None:
         with self._assigning:
             plan = self._store.plan()
-            specs = {
-                camera: CameraSpec(plan.configs[camera], plan.versions[camera], camera in plan.capturing)
-                for camera in self._running(plan)
-            }
+            specs = {camera: CameraSpec(plan.configs[camera], plan.versions[camera]) for camera in self._running(plan)}
             self._runner.assign(specs)
 
     def statuses(self, only: str | None = None, for_admin: bool = False) -> list[CameraStatus]:
@@ -85,7 +84,11 @@ class CameraController:
         configs = [self.config(only)] if only else plan.configs.values()
         health = self._runner.health(config.id for config in configs if self._runs(plan, config.id))
         lowest_far = self._gallery.current().lowest_far
-        return [_status(config, health.get(config.id, PAUSED), lowest_far, for_admin) for config in configs]
+        statuses = [_status(config, health.get(config.id, PAUSED), lowest_far, for_admin) for config in configs]
+        unnamed = self._kept.unnamed_by_camera() if any(status.keep_unknown_h for status in statuses) else {}
+        for status in statuses:
+            status.unnamed_walks = unnamed.get(status.id, 0)
+        return statuses
 
     def relearn_moved_cameras(self) -> None:
         """A source's statistics no longer hold once its view has moved."""
@@ -99,6 +102,11 @@ class CameraController:
         self._audit.record(actor, "camera.test")
         return self._runner.probe(address)
 
+    def probe_changed(self, camera: str, change: CameraChange, actor: str) -> StreamFacts:
+        """With the stored login, unless the change gives another."""
+        config = self.config(camera).changed(change)
+        return self.probe(Address(**config.model_dump(include=set(Address.model_fields))), actor)
+
     def config(self, camera: str) -> CameraConfig:
         if config := self._store.plan().configs.get(camera):
             return config
@@ -111,15 +119,19 @@ class CameraController:
 
     def add(self, config: CameraConfig, actor: str) -> None:
         self.policy.check_not_verify_only()
+        if not config.id.strip():  # not in the schema, which must read every stored camera
+            raise InputError.of_field("invalid_request", "id", "Spaces alone are not a name.")
         self._check(config)
         self._apply(lambda: self._store.add(config, self._runner.max_cameras, actor))
 
     def change(self, camera: str, change: CameraChange, actor: str) -> None:
         self._apply(lambda: self._store.change(camera, change, self._check, actor))
+        self._kept.expire()
 
     def remove(self, camera: str, actor: str) -> None:
         self._apply(lambda: self._store.delete(camera, actor))
         self._sources.erase(camera, actor)
+        self._kept.expire()
 
     def set_paused(self, paused: bool, actor: str) -> None:
         self._apply(lambda: self._store.set_paused(paused, actor))
@@ -157,7 +169,7 @@ class CameraController:
         plan = self._store.plan()
         if not self._runs(plan, camera) or self._store.was_paused(camera, observed.began_at, observed.ended_at):
             return
-        if observed.walk.outlines:
+        if observed.walk.outlines and camera in plan.capturing:
             self._captures.offer(camera, observed.id, CaptureEntry(observed.walk, observed.began_at))
         if event := self._matcher.decide(plan.configs[camera], observed):
             if event.final:
@@ -176,9 +188,10 @@ def _status(config: CameraConfig, health: CameraHealth, lowest_far: float, for_a
         **config.model_dump(exclude={"url", "username", "password"}),
         url=shown_url(config) if for_admin else origin(config),
         username=config.username if for_admin else None,
+        has_password=bool(config.password) if for_admin else None,
     )
     if config.far < lowest_far:
-        advice = "This camera names nobody. " + ADVICE[Doubt.FAR_TOO_LOW].format(lowest_far=lowest_far)
+        advice = f"This camera names nobody. Raise its false-accept rate to {100 * lowest_far:g}%, or add more people."
         status.warnings = [*status.warnings, CameraWarning(code=Doubt.FAR_TOO_LOW, advice=advice)]
     return status
 

@@ -1,7 +1,10 @@
 """Enrolment from a camera: start a capture, look at its walks, and confirm the right ones."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+from gaitwatch.errors import NotFoundError
 from gaitwatch.pipeline.observation import Observed
 from gaitwatch.schema.fields import moment
 from gaitwatch.schema.subjects import CapturedWalk, CaptureReport, CaptureRequest, Confirmation, Enrolment
@@ -26,16 +29,23 @@ class Captures:
         self.policy.check_search()
         camera = self.cameras.config(request.camera)
         capture = self.store.start(request.subject, camera.id, request.walks, actor)
-        self.cameras.reconcile()
         return _report(capture)
 
     def get(self, capture_id: str) -> CaptureReport:
         return _report(self.store.get(capture_id))
 
+    def open(self, subject_id: str | None) -> list[CaptureReport]:
+        reports = []
+        for capture_id in self.store.open_ids(subject_id):
+            with suppress(NotFoundError):  # it has just ended
+                reports.append(self.get(capture_id))
+        return reports
+
     def confirm(self, capture_id: str, confirmation: Confirmation, actor: str) -> Enrolment:
         capture = self.store.get(capture_id)
-        walks = [capture.walk(number) for number in sorted(set(confirmation.walks))]
-        clip = Clip(capture.camera, Observed(walks, []))
+        numbers = sorted(set(confirmation.walks))
+        observed = Observed([capture.walk(number) for number in numbers], [])
+        clip = Clip(capture.camera, observed, camera=capture.camera, filmed_at=capture.walks[numbers[0]].began_at)
         options = EnrolmentOptions(source=capture.camera, force=confirmation.force)
         with self.store.required(capture):
             enrolment = self.subjects.enrol(capture.subject_id, [clip], options, actor)
@@ -53,6 +63,7 @@ def _report(capture: Capture) -> CaptureReport:
         camera=capture.camera,
         wanted=capture.wanted,
         expires_at=moment(capture.expires_at),
+        left_s=round(capture.expires_at - time.time()),
         walks=[
             CapturedWalk.of(entry.walk, with_preview=True, number=number, time=moment(entry.began_at))
             for number, entry in enumerate(capture.walks)

@@ -8,11 +8,14 @@ from gaitwatch.gait.reasons import Reason
 from gaitwatch.gait.walk import Skipped
 from gaitwatch.pipeline.observation import Observation, Observed
 from gaitwatch.recognition.labels import stray_track
+from gaitwatch.schema.fields import encodable
 from gaitwatch.schema.walks import SkippedInFile, WalkReport
+from gaitwatch.storage.subjects import Origin
 
 COMPANY_S = 0.6  # in view together for this long
 BYSTANDERS = (Reason.TINY, Reason.HIDDEN, Reason.STANDING)  # nobody would take these for the subject
 MAX_CHOICES = 24
+MAX_FILE_CHARS = 255
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,14 @@ class Clip:
     name: str
     observed: Observed
     sha256: str | None = None
+    camera: str | None = None  # for a live camera's walk, which has no file
+    filmed_at: float | None = None
+    event_id: int | None = None
+
+    @property
+    def origin(self) -> Origin:
+        file = None if self.camera else encodable(self.name).replace("\0", "")[:MAX_FILE_CHARS]
+        return Origin(file, self.filmed_at, self.event_id)
 
     def own_walks(self, track: int | None, force: bool) -> list[Observation]:
         """Of the one person in it, or of this track. `force` takes walkers who come one by one for the same."""

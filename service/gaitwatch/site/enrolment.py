@@ -13,10 +13,10 @@ from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.labels import OtherMatch, is_misfit, other_matches
 from gaitwatch.recognition.occasions import LabelledWalk
 from gaitwatch.schema.fields import moment
-from gaitwatch.schema.subjects import GOOD_WALKS, EnrolledWalk, Enrolment, EnrolmentWarning, SubjectReport
+from gaitwatch.schema.subjects import GOOD_WALKS, EnrolledWalk, Enrolment, EnrolmentWarning, Expected, SubjectReport
 from gaitwatch.site.clips import Clip, skipped_in
 from gaitwatch.site.gallery import Gallery, GalleryModel, GallerySnapshot
-from gaitwatch.storage.subjects import EnrolledSubject, NewWalk, Subject
+from gaitwatch.storage.subjects import EnrolledSubject, NewWalk, Subject, no_subject
 
 COMPARED_WALKS = 40  # of the subject's, the latest
 
@@ -32,6 +32,7 @@ class EnrolmentOptions:
     track: int | None = None  # the walker to take from a clip that shows several
     force: bool = False
     may_search: bool = True  # whether walks may be compared with other people's
+    expect: Expected | None = None
 
 
 def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, options: EnrolmentOptions) -> Enrolment:
@@ -42,13 +43,15 @@ def enrol(gallery: Gallery, subject_id: str, clips: Sequence[Clip], actor: str, 
         causes = (f"{clip.name}: {ADVICE[reason]}" for clip, reason in zip(clips, reasons, strict=True))
         raise InputError(reasons[0], f"No usable walk. {' '.join(causes)}")
     known = gallery.store.find(subject_id, options.calibration_only)
+    _check_expected(subject_id, known, options.expect)
     new = _unseen(walks, gallery.store.digests(known) if known else set())
     warnings = dict(zip(new, _checked(gallery.model(), known, list(new.values()), options), strict=True))
 
     to_store = []
     for clip, walk in walks:
         own = warnings.get(walk.outlines.digest) if walk.outlines else None
-        to_store.append(NewWalk(walk, clip.sha256, options.source, own[0].code if own else None))
+        source = clip.camera or options.source
+        to_store.append(NewWalk(walk, clip.sha256, source, own[0].code if own else None, clip.origin))
     subject, were_new = gallery.store.add_walks(subject_id, options.calibration_only, to_store, actor)
     snapshot = gallery.model().snapshot  # the enrolment pays for the refit, and not the next match
     return Enrolment(
@@ -78,6 +81,13 @@ def describe(subject: Subject, snapshot: GallerySnapshot) -> SubjectReport:
     )
 
 
+def _check_expected(subject_id: str, known: Subject | None, expect: Expected | None) -> None:
+    if expect == "new" and known:
+        raise ConflictError.of_field("subject_exists", "id", f"The id {subject_id!r} is taken. Choose another.")
+    if expect == "existing" and not known:
+        raise no_subject(subject_id)
+
+
 def _unseen(walks: Sequence[ClipWalk], stored_digests: set[bytes]) -> dict[bytes, ClipWalk]:
     """By digest, the first copy of each walk that is not stored yet."""
     unseen: dict[bytes, ClipWalk] = {}
@@ -93,7 +103,10 @@ def _checked(
     """The warnings on each walk. Raises for one that is almost surely someone else's."""
     person = model.snapshot.people.get(subject.key) if subject else None
     stored = list(person.walks.values()) if person else []
-    labelled = [LabelledWalk(walk.signature, options.source, clip.sha256, time.time()) for clip, walk in new]
+    labelled = [
+        LabelledWalk(walk.signature, clip.camera or options.source, clip.sha256, clip.filmed_at or time.time())
+        for clip, walk in new
+    ]
     matches: Sequence[OtherMatch | None] = [None] * len(new)
     if options.may_search:
         signatures = [walk.signature for walk in labelled]
@@ -114,10 +127,13 @@ def _about_match(
 ) -> EnrolmentWarning:
     other = snapshot.people[match.key].subject
     who = f"the calibration person {other.id!r}" if other.calibration_only else repr(other.id)
+    if other.name:
+        who += f" ({other.name})"
+    which = "the walk" if clip.camera else f"the walk at {walk.start_s:.1f} s"
     if match.is_sure and not force:
         raise ConflictError(
             "matches_another_subject",
-            f"{clip.name}: the walk at {walk.start_s:.1f} s is almost surely that of {who}. Nothing was stored. "
+            f"{clip.name}: {which} is almost surely that of {who}. Nothing was stored. "
             "If these are two people, send it again with `force`.",
             {"file": clip.name, "subject": other.id, "calibration_only": other.calibration_only, "forcible": True},
         )

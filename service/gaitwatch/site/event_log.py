@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from gaitwatch.errors import NotFoundError
 from gaitwatch.events.feed import Feed
 from gaitwatch.events.spreadsheet import csv_chunks
+from gaitwatch.gait import archive
+from gaitwatch.pipeline.preview import preview
 from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
 from gaitwatch.schema.fields import Page
 from gaitwatch.site.gallery import Gallery
@@ -40,7 +42,9 @@ class EventLog:
     def preview(self, event_id: int) -> bytes:
         if image := self.store.preview(event_id):
             return image
-        raise NotFoundError("no_preview", "Only a match keeps a preview, until it is rejected or expires.")
+        if outlines := self.store.kept.outlines(event_id):
+            return preview(archive.unpack(outlines))
+        raise NotFoundError("no_preview", "Only a match that is not rejected, or a walk that is kept, has a preview.")
 
     def review(self, event_id: int, review: Review, actor: str) -> Event:
         return self.feed.named([self.store.review(event_id, review, actor)])[0]

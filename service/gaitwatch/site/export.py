@@ -5,13 +5,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
+from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import archive
 from gaitwatch.pipeline.preview import preview
 from gaitwatch.schema.events import EventFilter
 from gaitwatch.schema.fields import data_url, moment
 from gaitwatch.schema.subjects import StoredWalk
 from gaitwatch.site.enrolment import describe
-from gaitwatch.site.gallery import Gallery
+from gaitwatch.site.gallery import Gallery, signature_of
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.event_format import decode_events
 from gaitwatch.storage.events import EventStore
@@ -25,8 +26,11 @@ walks/*/outlines.npz   its outlines, boxes and times, as NumPy arrays
 walks/*/signature.npy  the features computed from them, one row a cycle
 events.jsonl           the times at which a camera matched the subject
 events/*.png           the outlines that were matched
+events/*/              their outlines.npz and signature.npy, for as long as those are kept
 audit.jsonl            who enrolled, searched for, changed or exported the subject
 """
+# The other candidates are other people's data, and the rest is not stored with the event.
+NOT_EXPORTED = {"candidates", "reviewed_by", "kept_until", "taught", "recording_url"}
 
 
 def stored_walk(record: WalkRecord) -> StoredWalk:
@@ -42,6 +46,9 @@ def stored_walk(record: WalkRecord) -> StoredWalk:
         source_sha256=record.source_sha256,
         source=record.source,
         doubt=record.doubt,
+        file=record.origin.file,
+        filmed_at=record.origin.filmed_at,
+        event_id=record.origin.event_id,
         preview=data_url(preview(walk)),
     )
 
@@ -55,17 +62,23 @@ def export(subject: Subject, gallery: Gallery, event_store: EventStore, audit: A
         for record in gallery.store.walks_of(subject):
             walks.append(stored_walk(record).model_dump_json(exclude={"preview"}) + "\n")
             package.writestr(f"walks/{record.key}/preview.png", preview(archive.unpack(record.outlines)))
-            package.writestr(f"walks/{record.key}/outlines.npz", record.outlines)
-            with package.open(f"walks/{record.key}/signature.npy", "w") as member:
-                np.save(member, record.signature.rows)
+            _write_walk(package, f"walks/{record.key}", record.outlines, record.signature)
         package.writestr("walks.jsonl", "".join(walks))
         events = []
         for page in [] if subject.calibration_only else event_store.pages(EventFilter(subject=subject.id)):
             for event in decode_events(page):
-                # The other candidates are other people's data.
-                events.append(event.named(snapshot.identities).model_dump_json(exclude={"candidates"}) + "\n")
+                events.append(event.named(snapshot.identities).model_dump_json(exclude=NOT_EXPORTED) + "\n")
                 if event.id and (image := event_store.preview(event.id)):
                     package.writestr(f"events/{event.id}.png", image)
+                outlines = event.id and event_store.kept.outlines(event.id)
+                if event.id and outlines and (signature := event_store.kept.signature(event.id, signature_of)):
+                    _write_walk(package, f"events/{event.id}", outlines, signature)
         package.writestr("events.jsonl", "".join(events))
         entries = reversed(audit.newest(None, None, subject_key=subject.key))
         package.writestr("audit.jsonl", "".join(entry.model_dump_json() + "\n" for entry in entries))
+
+
+def _write_walk(package: ZipFile, folder: str, outlines: bytes, signature: Signature) -> None:
+    package.writestr(f"{folder}/outlines.npz", outlines)
+    with package.open(f"{folder}/signature.npy", "w") as member:
+        np.save(member, signature.rows)

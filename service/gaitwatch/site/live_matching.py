@@ -1,5 +1,6 @@
 """Decides on cameras' walks as they arrive, and keeps one name off two people at once."""
 
+import math
 import threading
 import time
 from collections import defaultdict
@@ -16,18 +17,22 @@ from gaitwatch.schema.fields import moment
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.sources import Sources
 from gaitwatch.storage.events import OVERLAP_S, EventStore
+from gaitwatch.storage.kept_walks import KeptWalk
 
 EVENT_CANDIDATES = 5
 LIVE_CLAIM_S = 2.0  # someone with a provisional match is taken to stay in view until their next cycle
+MATCH_KEPT_S = 7 * 86400
 
 
 class LiveMatcher:
     """Turns cameras' observations into events."""
 
-    def __init__(self, gallery: Gallery, sources: Sources, events: EventStore) -> None:
+    def __init__(self, gallery: Gallery, sources: Sources, events: EventStore, event_s: float = math.inf) -> None:
+        """`event_s` is how long events are kept, which no walk outlasts."""
         self._gallery = gallery
         self._sources = sources
         self._events = events
+        self._event_s = event_s
         self._recent: dict[str, RecentWalks] = defaultdict(RecentWalks)
         self._provisional: dict[str, list[Event]] = defaultdict(list)  # each track's latest match, by camera
         self._noting = threading.Lock()
@@ -46,9 +51,17 @@ class LiveMatcher:
                 return report(decision.with_name_taken())
             return event
 
+        def to_keep(settled: Event) -> KeptWalk | None:
+            expires_at = observed.began_at + min(
+                MATCH_KEPT_S if settled.subject else camera.keep_unknown_s, self._event_s
+            )
+            if walk.outlines and (settled.subject or camera.keep_unknown_h) and expires_at > time.time():
+                return KeptWalk(walk.signature, walk.outlines.archive, expires_at)
+            return None
+
         event = report(decision)
         if walk.final:
-            return self._events.add(observed.id, event, walk.preview, settle)
+            return self._events.add(observed.id, event, walk.preview, settle, to_keep)
         return settle(self._events.concurrent_matches(event)) if event.subject else event
 
     def forget_old_walks(self) -> None:

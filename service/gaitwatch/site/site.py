@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from datetime import tzinfo
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,10 +18,12 @@ from gaitwatch.runtime.files import OPEN_FILES
 from gaitwatch.runtime.job_pool import VideoJobPool
 from gaitwatch.schema.events import Message
 from gaitwatch.schema.site import CalibrationReport, SiteStatus
+from gaitwatch.schema.teaching import Coverage
 from gaitwatch.settings import Settings
 from gaitwatch.site.calibration import calibration_report
 from gaitwatch.site.cameras import CameraController
 from gaitwatch.site.captures import Captures
+from gaitwatch.site.coverage import coverage
 from gaitwatch.site.event_log import EventLog
 from gaitwatch.site.gallery import Gallery
 from gaitwatch.site.housekeeping import Housekeeping
@@ -28,9 +31,11 @@ from gaitwatch.site.live_matching import LiveMatcher
 from gaitwatch.site.recognition import Recognition
 from gaitwatch.site.sources import Sources
 from gaitwatch.site.subjects import Subjects
+from gaitwatch.site.teaching import Teaching
 from gaitwatch.site.webhooks import Webhooks
 from gaitwatch.storage import preconditions
 from gaitwatch.storage.audit import AuditLog
+from gaitwatch.storage.cameras import CameraStore
 from gaitwatch.storage.captures import CaptureStore
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.enrolments import EnrolmentStore
@@ -41,7 +46,7 @@ from gaitwatch.storage.subjects import SubjectStore
 
 DAY_S = 86400
 FOLLOW_REPLICAS_EVERY_S = 1.0
-CATCH_UP_EVERY_S = 5.0  # with what a failure or a finished capture left to do
+CATCH_UP_EVERY_S = 5.0  # with what a failure left to do
 SCRUB_EVERY_S = 15.0  # lets a burst of deletions share one pass over a large database
 EXPIRY_EVERY_S = 60.0
 PROBE_BYTES = 2**16  # about one enrolled walk
@@ -76,10 +81,13 @@ class Site:
             self.video_jobs = stack.enter_context(closing(VideoJobPool(settings.upload_workers)))
             self.video_jobs.warm_up()
             self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
-            self.feed = Feed(self._event_store, lambda: self._gallery.current().identities)
+            self._camera_store = CameraStore(database)
+            self.feed = Feed(
+                self._event_store, lambda: self._gallery.current().identities, lambda: self._camera_store.plan().configs
+            )
             self.deliveries = Deliveries(database, self.feed, settings)
             self.sources = Sources(SourceStore(database))
-            self._matcher = LiveMatcher(self._gallery, self.sources, self._event_store)
+            self._matcher = LiveMatcher(self._gallery, self.sources, self._event_store, settings.event_days * DAY_S)
             self.cameras = CameraController(
                 database, settings, self._gallery, self.sources, self._matcher, self._on_message, self._connect
             )
@@ -90,7 +98,9 @@ class Site:
             self.subjects = Subjects(self._gallery.store, self._gallery, self._event_store, policy, self.audit)
             self.captures = Captures(CaptureStore(database), self.cameras, self.subjects, policy)
             self.events = EventLog(self._event_store, self.feed, self._gallery, self.audit)
-            self.webhooks = Webhooks(self.deliveries, self._gallery)
+            self.webhooks = Webhooks(self.deliveries, self._gallery, self.cameras, self.audit)
+            kept = self._event_store.kept
+            self.teaching = Teaching(kept, self.events, self.subjects, self._gallery, self.sources, self.audit)
 
             self.cameras.reconcile()
             stack.callback(self.deliveries.close)
@@ -105,6 +115,7 @@ class Site:
             paused=self.cameras.is_paused(),
             verify_only=self.settings.verify_only,
             subjects=len(self._gallery.current().identities),
+            lowest_far=self._gallery.current().lowest_far,
             model="refitting" if is_refit_due else "current",
             erasure="pending" if is_refit_due or self._database.needs_scrub else "complete",
             event_days=self.settings.event_days,
@@ -113,6 +124,9 @@ class Site:
 
     def calibration(self) -> CalibrationReport:
         return calibration_report(self._gallery.model(), self.sources.walks_learned())
+
+    def coverage(self, days: int, zone: tzinfo) -> Coverage:
+        return coverage(self._gallery.current(), self._event_store, self._camera_store.plan().configs, days, zone)
 
     def check_membership(self) -> None:
         """A replica that the cluster has refused may have the wrong data, so it must answer from none."""
@@ -177,6 +191,7 @@ class Site:
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
         jobs.every(SCRUB_EVERY_S, "scrubbing the database", self._scrub)
         jobs.every(SCRUB_EVERY_S, "expiring captures", self.captures.store.expire)
+        jobs.every(EXPIRY_EVERY_S, "expiring kept walks", self._event_store.kept.expire)
         jobs.every(
             min(EXPIRY_EVERY_S, event_s), "expiring events", lambda: self._event_store.expire(time.time() - event_s)
         )

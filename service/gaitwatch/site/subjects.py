@@ -8,7 +8,7 @@ from gaitwatch.errors import NotFoundError
 from gaitwatch.gait import archive
 from gaitwatch.pipeline.preview import preview
 from gaitwatch.schema.fields import Page
-from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectReport
+from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectName, SubjectReport
 from gaitwatch.site.clips import Clip
 from gaitwatch.site.enrolment import EnrolmentOptions, describe, enrol
 from gaitwatch.site.export import export, stored_walk
@@ -37,6 +37,9 @@ class Subjects:
         found = self.store.page(calibration_only, after, limit + 1, search)
         snapshot = self.gallery.current()
         return Page.cut([describe(subject, snapshot) for subject in found], limit, lambda subject: subject.id)
+
+    def lookup(self, search: str, limit: int) -> list[SubjectName]:
+        return [SubjectName(id=each.id, name=each.name) for each in self.store.lookup(search, limit)]
 
     def get(self, subject_id: str, calibration_only: bool) -> SubjectReport:
         return describe(self.store.get(subject_id, calibration_only), self.gallery.current())

@@ -1,11 +1,12 @@
 """Who did what. An entry holds no biometric data, no subject's id or name, and no file name."""
 
 import time
+from datetime import datetime
 
 import sqlalchemy as sa
 
-from gaitwatch.schema.access import AuditEntry
-from gaitwatch.schema.fields import moment
+from gaitwatch.schema.access import AuditChoices, AuditEntry
+from gaitwatch.schema.fields import moment, unix_time
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.tables import audit, subjects
 
@@ -34,12 +35,29 @@ class AuditLog:
             for key in subject_keys or [None]:
                 record(connection, actor, action, key, **details)
 
-    def newest(self, after: int | None, limit: int | None, **equal: str | None) -> list[AuditEntry]:
-        """`equal` narrows by actor, action or subject_key."""
+    def newest(
+        self,
+        after: int | None,
+        limit: int | None,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        ref: str | None = None,
+        **equal: str | None,
+    ) -> list[AuditEntry]:
+        """`equal` narrows by actor, action or subject_key, and `ref` by the start of that key."""
         query = sa.select(audit).filter_by(**{name: value for name, value in equal.items() if value})
-        query = query.add_columns(subjects.c.id).outerjoin(subjects, subjects.c.key == audit.c.subject_key)
+        query = query.add_columns(subjects.c.id, subjects.c.name).outerjoin(
+            subjects, subjects.c.key == audit.c.subject_key
+        )
         if after is not None:
             query = query.where(audit.c.id < after)
+        if since:
+            query = query.where(audit.c.id >= int(unix_time(since) * TICKS_PER_S))
+        if until:
+            query = query.where(audit.c.id < int(unix_time(until) * TICKS_PER_S))
+        if ref:
+            query = query.where(audit.c.subject_key.startswith(ref.strip().lower(), autoescape=True))
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(audit.c.id.desc()).limit(limit)).all()
         return [
@@ -50,10 +68,18 @@ class AuditLog:
                 action=action,
                 subject_ref=key,
                 subject=subject_id,
+                name=name,
                 details=details,
             )
-            for number, actor, action, key, details, subject_id in rows
+            for number, actor, action, key, details, subject_id, name in rows
         ]
+
+    def choices(self) -> AuditChoices:
+        with self._database.read() as connection:
+            pairs = connection.execute(sa.select(audit.c.actor, audit.c.action).distinct()).all()
+        return AuditChoices(
+            actors=sorted({each.actor for each in pairs}), actions=sorted({each.action for each in pairs})
+        )
 
     def expire(self, before: float) -> None:
         with self._database.write() as connection:

@@ -14,6 +14,7 @@ from gaitwatch.storage import audit, facts, tables
 from gaitwatch.storage.backends import Sqlite
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.database import Database, migrate, stored_format
+from gaitwatch.storage.kept_walks import is_waiting
 from gaitwatch.storage.keyring import fits
 from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
 from gaitwatch.storage.withdrawals import Withheld, withhold
@@ -27,6 +28,7 @@ REPLACED = (
     tables.cameras,
     tables.events,
     tables.previews,
+    tables.kept_walks,
     tables.webhooks,
     tables.outbox,
 )
@@ -51,7 +53,10 @@ def back_up(database: Database, file: Path) -> None:
                 _copy_rows(database, copy, target)
             for table in TRANSIENT:
                 target.execute(table.delete())
+            had_passers_by = _leave_out_passers_by(target)
             target.commit()
+            if had_passers_by:
+                target.exec_driver_sql("VACUUM")  # deleting among rows that stay can leave bytes behind
         with database.write() as connection:
             audit.record(connection, audit.LOCAL_ACTOR, "backup.make")
         unfinished.replace(file)
@@ -122,6 +127,13 @@ def _copy_rows(database: Database, copy: Sqlite, target: sa.Connection) -> None:
     with database.snapshot() as source:
         copy_tables(source, target)
         copy.skip_event_ids(target, database.backend.last_event_id(source))
+
+
+def _leave_out_passers_by(copy: sa.Connection) -> bool:
+    """Unnamed walks are kept for hours, and a backup would outlive that. Returns whether there were any."""
+    kept = tables.kept_walks
+    is_match = sa.exists().where(tables.events.c.id == kept.c.event_id, tables.events.c.subject_key.is_not(None))
+    return copy.execute(kept.delete().where(~is_match | ~is_waiting())).rowcount > 0
 
 
 def _merge(source: sa.Connection, target: sa.Connection, table: sa.Table, unique: str) -> None:

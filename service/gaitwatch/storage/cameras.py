@@ -12,6 +12,7 @@ from gaitwatch.schema.cameras import CameraChange, CameraConfig
 from gaitwatch.storage import audit, facts, pauses
 from gaitwatch.storage.captures import capturing_cameras
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.kept_walks import shorten_unnamed
 from gaitwatch.storage.tables import cameras
 
 
@@ -47,7 +48,9 @@ class CameraStore:
     def add(self, config: CameraConfig, most: int, actor: str) -> None:
         with self._database.write() as connection:
             if connection.scalar(sa.select(cameras.c.id).filter_by(id=config.id)):
-                raise ConflictError("camera_exists", f"There is a camera {config.id!r} already. Change it with PATCH.")
+                raise ConflictError.of_field(
+                    "camera_exists", "id", f"There is a camera {config.id!r} already. Choose another name."
+                )
             if connection.execute(sa.select(sa.func.count()).select_from(cameras)).scalar_one() >= most:
                 raise ConflictError("too_many_cameras", f"This site runs at most {most} cameras.")
             connection.execute(cameras.insert().values(id=config.id, config=self._sealed(config)))
@@ -55,7 +58,7 @@ class CameraStore:
                 pauses.begin(connection, config.id)
             else:
                 pauses.end(connection, config.id)  # if it was removed before
-            _note_change(connection, actor, "camera.add", camera=config.id)
+            _note_change(connection, actor, "camera.add", camera=config.id, **_keeping(config, 0))
 
     def change(self, camera_id: str, change: CameraChange, check: Callable[[CameraConfig], object], actor: str) -> None:
         given = change.model_dump(exclude_unset=True)
@@ -64,17 +67,21 @@ class CameraStore:
             if sealed is None:
                 raise no_camera(camera_id)
             former = self._config(camera_id, sealed)
-            config = CameraConfig.model_validate(former.model_dump() | given)
+            config = former.changed(change)
             check(config)
             pauses.switch(connection, camera_id, former.paused, config.paused)
             connection.execute(cameras.update().filter_by(id=camera_id).values(config=self._sealed(config)))
-            _note_change(connection, actor, "camera.change", camera=camera_id, fields=sorted(given))
+            if config.keep_unknown_h < former.keep_unknown_h:
+                shorten_unnamed(connection, camera_id, config.keep_unknown_s)
+            keeping = _keeping(config, former.keep_unknown_h)
+            _note_change(connection, actor, "camera.change", camera=camera_id, fields=sorted(given), **keeping)
 
     def delete(self, camera_id: str, actor: str) -> None:
         with self._database.write() as connection:
             if not connection.execute(cameras.delete().filter_by(id=camera_id)).rowcount:
                 raise no_camera(camera_id)
             pauses.begin(connection, camera_id)
+            shorten_unnamed(connection, camera_id, 0)
             _note_change(connection, actor, "camera.remove", camera=camera_id)
 
     def set_paused(self, paused: bool, actor: str) -> None:
@@ -115,6 +122,11 @@ class CameraStore:
 
 def no_camera(camera_id: str) -> NotFoundError:
     return NotFoundError("camera_not_found", f"There is no camera {camera_id!r}.")
+
+
+def _keeping(config: CameraConfig, former_h: float) -> dict[str, float]:
+    """The audit log says for how long passers-by's walks are kept, whenever that changes."""
+    return {"keep_unknown_h": config.keep_unknown_h} if config.keep_unknown_h != former_h else {}
 
 
 def _note_change(connection: sa.Connection, actor: str, action: str, **details: object) -> None:

@@ -70,6 +70,12 @@ class CaptureStore:
         ]
         return Capture(**row._asdict(), walks=walks)
 
+    def open_ids(self, subject_id: str | None) -> list[str]:
+        """Oldest first."""
+        query = sa.select(captures.c.id).where(captures.c.expires_at >= time.time()).order_by(captures.c.expires_at)
+        with self._database.read() as connection:
+            return list(connection.scalars(query.filter_by(subject_id=subject_id) if subject_id else query))
+
     def required(self, capture: Capture) -> AbstractContextManager[None]:
         """Erasing its subject ends a capture, as discarding it does."""
 

@@ -1,6 +1,7 @@
 """An event as it is stored. The API's `Event` may change freely; a change here needs a default or a migration."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 import sqlalchemy as sa
@@ -59,10 +60,12 @@ def encode_event(event: Event) -> str:
     return msgspec.json.encode(document).decode()
 
 
-def decode_event(text: str, number: int, review: str | None = None) -> Event:
+def decode_event(text: str, number: int, **columns: object) -> Event:
     fields = msgspec.to_builtins(_read_document(text))
-    return Event(**fields, id=number, review=review, final=True)
+    return Event(**fields, **columns, id=number, final=True)
 
 
-def decode_events(rows: Iterable[EventRow]) -> list[Event]:
-    return [decode_event(text, number, review) for number, review, text in rows]
+def decode_events(rows: Iterable[sa.Row[*tuple[Any, ...]]]) -> list[Event]:
+    """Besides `id` and `walk`, each column is a field of `Event`."""
+    found = (row._asdict() for row in rows)
+    return [decode_event(columns.pop("walk"), columns.pop("id"), **columns) for columns in found]

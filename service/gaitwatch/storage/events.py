@@ -1,21 +1,24 @@
 """Cameras' final decisions. Subjects appear in them by key."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from gaitwatch.errors import ConflictError, NotFoundError
 from gaitwatch.recognition.decision import Verdict
 from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
+from gaitwatch.schema.fields import moment, unix_time
 from gaitwatch.storage import audit, candidates, facts, outbox
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.event_format import EventRow, decode_events, encode_event
-from gaitwatch.storage.tables import events, previews, subjects
+from gaitwatch.storage.kept_walks import KeptWalk, KeptWalkStore, erase_kept, is_waiting, keep
+from gaitwatch.storage.tables import events, kept_walks, previews, subjects, walks
 
 OVERLAP_S = 30.0  # longer than any walk
 EXPIRED_AT_ONCE = 2000  # so that cameras never wait long to write
 PAGE = 1000
+DAY_S = 86400
 
 _EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
 
@@ -27,8 +30,16 @@ class EventStore:
         """Each event is queued for the webhooks that want it, and for `standing_destinations`."""
         self._database = database
         self._standing = standing_destinations
+        self.kept = KeptWalkStore(database)
 
-    def add(self, walk_id: str, event: Event, preview: bytes, settle: Callable[[list[Event]], Event]) -> Event | None:
+    def add(
+        self,
+        walk_id: str,
+        event: Event,
+        preview: bytes,
+        settle: Callable[[list[Event]], Event],
+        to_keep: Callable[[Event], KeptWalk | None] = lambda _: None,
+    ) -> Event | None:
         """Stores a walk once, and not at all if its subject has just been deleted.
 
         A match is first settled against its `concurrent_matches`, while no other replica can write.
@@ -55,6 +66,9 @@ class EventStore:
                 image = self._database.seal(previews.c.image, number, preview)
                 connection.execute(previews.insert(), {"event_id": number, "image": image})
             event = event.model_copy(update={"id": number})
+            if kept := to_keep(event):
+                keep(self._database, connection, event, kept)
+                event.kept_until = moment(kept.expires_at)
             outbox.post(connection, event, self._standing)
         return event
 
@@ -65,11 +79,29 @@ class EventStore:
 
     def find(self, query: EventQuery) -> list[Event]:
         newest = query.order == "newest"
-        chosen = _EVENTS.order_by(events.c.id.desc() if newest else events.c.id).limit(query.limit)
+        chosen = _in_full().order_by(events.c.id.desc() if newest else events.c.id).limit(query.limit)
         if query.after is not None:
             chosen = chosen.where(events.c.id < query.after if newest else events.c.id > query.after)
         with self._database.read() as connection:
             return decode_events(connection.execute(chosen.where(*_conditions(query), *_id_range(connection, query))))
+
+    def unnamed(self, camera: str | None, limit: int) -> list[Event]:
+        """The latest whose walks wait to be assigned or dismissed."""
+        waiting = events.c.id.in_(sa.select(kept_walks.c.event_id).where(is_waiting()))
+        chosen = _in_full().where(waiting, events.c.subject_key.is_(None), *_conditions(EventFilter(camera=camera)))
+        with self._database.read() as connection:
+            return decode_events(connection.execute(chosen.order_by(events.c.id.desc()).limit(limit)))
+
+    def daily_counts(self, since: float) -> dict[tuple[str, int], tuple[int, int]]:
+        """By camera and whole days from this Unix time: the walks, and the matches that nobody has rejected."""
+        day = sa.func.floor((events.c.time - since) / DAY_S).label("day")
+        is_named = events.c.subject_key.is_not(None) & events.c.review.is_distinct_from("rejected")
+        named = sa.case((is_named, 1)).label("named")
+        each = sa.select(events.c.camera, day, named).where(events.c.time >= since).subquery()
+        counts = sa.select(each.c.camera, each.c.day, sa.func.count(), sa.func.count(each.c.named))
+        with self._database.read() as connection:
+            rows = connection.execute(counts.group_by(each.c.camera, each.c.day))
+            return {(camera, int(number)): (seen, matched) for camera, number, seen, matched in rows}
 
     def pages(self, wanted: EventFilter) -> Iterator[Sequence[EventRow]]:
         """All of them, oldest first and not yet decoded, without holding the database between pages."""
@@ -94,18 +126,21 @@ class EventStore:
         return self._database.unseal(previews.c.image, event_id, sealed) if sealed else None
 
     def review(self, event_id: int, review: Review, actor: str) -> Event:
-        """A rejected match was a passer-by, so their preview goes."""
+        """A rejected match was a passer-by, so their preview and outlines go."""
         with self._database.write() as connection:
             event = _get(connection, event_id)
             if not event.subject:
                 raise ConflictError("not_a_match", "Only a match can be confirmed or rejected.")
-            connection.execute(events.update().filter_by(id=event_id).values(review=review))
+            connection.execute(events.update().filter_by(id=event_id).values(review=review, reviewed_by=actor))
             if review == "rejected":
                 connection.execute(previews.delete().filter_by(event_id=event_id))
+                self._erase_kept(connection, [event_id])
             audit.record(connection, actor, "event.review", event.subject, event=event_id, review=review)
+            reviewed = _get(connection, event_id)
         if review == "rejected":
+            self._database.scrubber.scrub_if_quick()
             self._database.scrubber.purge_log()
-        return event.model_copy(update={"review": review})
+        return reviewed
 
     def last_id(self) -> int:
         with self._database.read() as connection:
@@ -115,7 +150,9 @@ class EventStore:
         """Removes some of the events from before this Unix time. False once there are none."""
         expired = sa.select(events.c.id).where(events.c.time < before).limit(EXPIRED_AT_ONCE)
         with self._database.write() as connection:
-            removed = connection.execute(events.delete().where(events.c.id.in_(expired))).rowcount
+            numbers = connection.scalars(expired).all()
+            self._erase_kept(connection, numbers)
+            removed = connection.execute(events.delete().where(events.c.id.in_(numbers))).rowcount
         if removed:
             self._database.scrubber.purge_log()
         return removed > 0
@@ -129,6 +166,17 @@ class EventStore:
             if batch.erased:
                 self._database.scrubber.note_erased(connection, batch.erased)
         return not batch.is_last
+
+    def _erase_kept(self, connection: sa.Connection, event_ids: Sequence[int]) -> None:
+        if ciphertexts := erase_kept(connection, kept_walks.c.event_id.in_(event_ids)):
+            self._database.scrubber.note_erased(connection, ciphertexts)
+
+
+def _in_full() -> sa.Select[*tuple[Any, ...]]:
+    """Events with their reviewer, and what has become of their walks."""
+    kept = sa.select(kept_walks.c.expires_at).where(kept_walks.c.event_id == events.c.id, is_waiting())
+    taught = sa.exists().where(walks.c.event_id == events.c.id)
+    return _EVENTS.add_columns(events.c.reviewed_by, kept.scalar_subquery().label("kept_until"), taught.label("taught"))
 
 
 def _conditions(wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
@@ -148,9 +196,9 @@ def _conditions(wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
 
 def _within_times(time: sa.ColumnElement[float], wanted: EventFilter) -> Iterator[sa.ColumnElement[bool]]:
     if wanted.since:
-        yield time >= _unix_time(wanted.since)
+        yield time >= unix_time(wanted.since)
     if wanted.until:
-        yield time < _unix_time(wanted.until)
+        yield time < unix_time(wanted.until)
 
 
 def _first_and_last(connection: sa.Connection, wanted: EventFilter) -> tuple[int, int]:
@@ -164,10 +212,6 @@ def _id_range(connection: sa.Connection, wanted: EventFilter) -> list[sa.ColumnE
     return [events.c.id.between(*_first_and_last(connection, wanted))] if wanted.since or wanted.until else []
 
 
-def _unix_time(time: datetime) -> float:
-    return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
-
-
 def _concurrent_matches(connection: sa.Connection, event: Event) -> list[Event]:
     began_at = event.time.timestamp()
     near = events.c.time.between(began_at - OVERLAP_S, began_at + OVERLAP_S)
@@ -176,6 +220,6 @@ def _concurrent_matches(connection: sa.Connection, event: Event) -> list[Event]:
 
 
 def _get(connection: sa.Connection, event_id: int) -> Event:
-    if found := decode_events(connection.execute(_EVENTS.filter_by(id=event_id))):
+    if found := decode_events(connection.execute(_in_full().where(events.c.id == event_id))):
         return found[0]
     raise NotFoundError("event_not_found", f"There is no event {event_id}. It may have expired.")

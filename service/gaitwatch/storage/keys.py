@@ -70,7 +70,7 @@ class KeyStore:
     def create(self, name: str, role: Role, actor: str) -> NewKey:
         with self._database.write() as connection:
             if name in (FIRST_KEY, audit.LOCAL_ACTOR, *(key.name for key in self._all(connection))):
-                raise ConflictError("key_exists", f"The name {name!r} is taken. Choose another.")
+                raise ConflictError.of_field("key_exists", "name", f"The name {name!r} is taken. Choose another.")
             return _create(connection, name, role, actor)
 
     def revoke(self, name: str, actor: str) -> None:

@@ -52,6 +52,8 @@ class Outbox:
     def settle(self, destination: str, event_id: int) -> None:
         with self._database.write() as connection:
             connection.execute(outbox.delete().filter_by(destination=destination, event_id=event_id))
+            counted = {"delivered": webhooks.c.delivered + 1, "delivered_at": time.time()}
+            connection.execute(webhooks.update().filter_by(id=destination).values(counted))
 
     def postpone(self, destination: str, event_id: int) -> None:
         """An event that a consumer refuses must not hold up those after it."""

@@ -79,7 +79,9 @@ class PostgresFiles:
         return False
 
     def scrub(self, connection: sa.Connection, rewrite: bool) -> bool:
-        connection.exec_driver_sql("VACUUM subjects, walks, events, previews, captures, captured_walks, enrolments")
+        connection.exec_driver_sql(
+            "VACUUM subjects, walks, events, previews, kept_walks, captures, captured_walks, enrolments"
+        )
         return True
 
     def close(self) -> None:

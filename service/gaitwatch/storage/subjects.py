@@ -1,8 +1,10 @@
 """Enrolled people and their walks."""
 
+import sys
 import time
+import unicodedata
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -12,13 +14,13 @@ from gaitwatch.embedding.signature import Signature
 from gaitwatch.errors import NotFoundError
 from gaitwatch.pipeline.observation import Observation, Outlines
 from gaitwatch.recognition.occasions import LabelledWalk
-from gaitwatch.schema.fields import composed
 from gaitwatch.schema.subjects import EnrolmentDoubt
 from gaitwatch.storage import audit, candidates
 from gaitwatch.storage.captures import end_captures
 from gaitwatch.storage.database import Database, keep_erased
 from gaitwatch.storage.enrolments import cancel_enrolments
-from gaitwatch.storage.tables import captures, changes, events, previews, subjects, walks
+from gaitwatch.storage.kept_walks import erase_kept, reopen, settle
+from gaitwatch.storage.tables import captures, changes, events, kept_walks, previews, subjects, walks
 
 _REVISION = sa.select(sa.func.coalesce(sa.func.max(changes.c.revision), 0))
 _SEALED_WALKS = sa.select(walks.c.signature, walks.c.outlines)
@@ -44,6 +46,15 @@ class EnrolledSubject:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The upload or the live camera's walk that an enrolled walk was taken from."""
+
+    file: str | None = None
+    filmed_at: float | None = None
+    event_id: int | None = None
+
+
+@dataclass(frozen=True)
 class WalkRecord:
     """One enrolled walk, decrypted."""
 
@@ -54,6 +65,7 @@ class WalkRecord:
     doubt: EnrolmentDoubt | None
     signature: Signature
     outlines: bytes
+    origin: Origin
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,7 @@ class NewWalk:
     source_sha256: str | None = None
     source: str | None = None
     doubt: EnrolmentDoubt | None = None
+    origin: Origin = field(default_factory=Origin)
 
 
 class SubjectStore:
@@ -80,6 +93,12 @@ class SubjectStore:
         # Not in SQL, where SQLite, and PostgreSQL in some locales, know the case of ASCII letters only.
         wanted = _folded(search)
         return [each for each in found if wanted in _folded(each.id) or wanted in _folded(each.name or "")][:limit]
+
+    def lookup(self, search: str, limit: int) -> list[Subject]:
+        """Subjects by a part of their id or name. Those for whom it is the whole come first."""
+        wanted = _folded(search)
+        found = self.page(False, "", sys.maxsize if wanted else limit, wanted)
+        return sorted(found, key=lambda each: wanted not in (_folded(each.id), _folded(each.name or "")))[:limit]
 
     def get(self, subject_id: str, calibration_only: bool = False) -> Subject:
         with self._database.read() as connection:
@@ -103,8 +122,27 @@ class SubjectStore:
                 subject = Subject(uuid.uuid4().hex, subject_id, calibration_only, None, time.time())
                 connection.execute(subjects.insert(), vars(subject))
             were_new = [self._add_walk(connection, subject, walk) for walk in new]
-            _note_change(connection, subject, actor, "subject.enrol", walks=sum(were_new))
+            event_ids = [walk.origin.event_id for walk in new if walk.origin.event_id is not None]
+            for event_id in event_ids:
+                settle(connection, event_id, subject.key)
+            taught = {"events": event_ids} if event_ids else {}
+            _note_change(connection, subject, actor, "subject.enrol", walks=sum(were_new), **taught)
         return subject, were_new
+
+    def undo_teaching(self, event_ids: Collection[int], actor: str) -> list[Subject]:
+        """Has these events' walks wait again, and erases what was enrolled from them. Returns whose that was."""
+        ciphertexts: list[bytes] = []
+        with self._database.erase(ciphertexts) as connection:
+            keys = reopen(connection, event_ids)
+            taught = walks.c.event_id.in_(event_ids)
+            ciphertexts += _ciphertexts(connection, _SEALED_WALKS.where(taught))
+            for key in connection.scalars(walks.delete().where(taught).returning(walks.c.key)).all():
+                keep_erased(connection, key)
+            changed = [Subject(*row) for row in connection.execute(sa.select(subjects).where(subjects.c.key.in_(keys)))]
+            for subject in changed:
+                _note_change(connection, subject, actor, "walk.delete")
+            audit.record(connection, actor, "kept_walks.undo", events=sorted(event_ids))
+        return changed
 
     def rename(self, subject_id: str, calibration_only: bool, name: str | None, actor: str) -> None:
         with self._database.write() as connection:
@@ -113,13 +151,15 @@ class SubjectStore:
             _note_change(connection, subject, actor, "subject.rename")
 
     def delete(self, subject_id: str, calibration_only: bool, actor: str) -> None:
-        """Their walks, events, previews and waiting deliveries go with them. A sweep of other events begins."""
+        """Their walks, events, previews, kept walks and waiting deliveries go too. A sweep of other events begins."""
         ciphertexts: list[bytes] = []
         with self._database.erase(ciphertexts) as connection:
             subject = _get(connection, subject_id, calibration_only)
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(subject_key=subject.key))
             theirs = sa.select(previews.c.image).join(events).where(events.c.subject_key == subject.key)
             ciphertexts += _ciphertexts(connection, theirs)
+            for column in (kept_walks.c.lead_key, kept_walks.c.assigned_key):
+                ciphertexts += erase_kept(connection, column == subject.key)
             if connection.scalar(sa.select(sa.exists().where(events.c.subject_key == subject.key))):
                 ciphertexts.append(subject.key.encode())
             connection.execute(subjects.delete().filter_by(key=subject.key))
@@ -137,6 +177,7 @@ class SubjectStore:
             ciphertexts += _ciphertexts(connection, _SEALED_WALKS.filter_by(key=key))
             if not connection.execute(walks.delete().filter_by(key=key, subject_key=subject.key)).rowcount:
                 raise NotFoundError("walk_not_found", f"{subject_id!r} has no such walk.")
+            ciphertexts += erase_kept(connection, kept_walks.c.assigned_key == subject.key)  # copies kept for an undo
             keep_erased(connection, key)
             _note_change(connection, subject, actor, "walk.delete")
 
@@ -150,7 +191,10 @@ class SubjectStore:
         for row in rows:
             outlines = self._database.unseal(walks.c.outlines, row.key, row.outlines)
             signature = self._signature(row.key, row.signature)
-            yield WalkRecord(row.key, row.created_at, row.source_sha256, row.source, row.doubt, signature, outlines)
+            origin = Origin(row.file, row.filmed_at, row.event_id)
+            yield WalkRecord(
+                row.key, row.created_at, row.source_sha256, row.source, row.doubt, signature, outlines, origin
+            )
 
     def revision(self) -> int:
         with self._database.read() as connection:
@@ -160,7 +204,7 @@ class SubjectStore:
         """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
         keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
         who = sa.select(subjects)
-        theirs = sa.select(*(column for column in walks.c if column is not walks.c.outlines))
+        theirs = sa.select(*(column for column in walks.c if column.name not in ("outlines", "file")))
         if revision is not None:
             who = who.where(subjects.c.key.in_(keys))
             theirs = theirs.where(walks.c.subject_key.in_(keys))
@@ -168,7 +212,8 @@ class SubjectStore:
             people = {row.key: EnrolledSubject(Subject(*row)) for row in connection.execute(who)}
             for row in connection.execute(theirs.order_by(walks.c.created_at, walks.c.key)):
                 signature = self._signature(row.key, row.signature)
-                walk = LabelledWalk(signature, row.source, row.source_sha256, row.created_at, row.doubt is not None)
+                day = row.filmed_at or row.created_at
+                walk = LabelledWalk(signature, row.source, row.source_sha256, day, row.doubt is not None)
                 people[row.subject_key].walks[row.key] = walk
             deleted: dict[str, EnrolledSubject | None] = dict.fromkeys(connection.scalars(keys))
             return connection.execute(_REVISION).scalar_one(), deleted | people
@@ -213,6 +258,7 @@ class SubjectStore:
             "source_sha256": walk.source_sha256,
             "source": walk.source,
             "doubt": walk.doubt,
+            **vars(walk.origin),
         }
 
     def _signed(self, key: str, signature: Signature) -> dict[str, object]:
@@ -224,7 +270,9 @@ class SubjectStore:
 
 
 def _folded(text: str) -> str:
-    return composed(text.casefold())
+    """Without case, accents and outer spaces."""
+    parts = unicodedata.normalize("NFKD", text.strip().casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
 
 
 def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject | None:
@@ -235,7 +283,11 @@ def _find(connection: sa.Connection, subject_id: str, calibration_only: bool) ->
 def _get(connection: sa.Connection, subject_id: str, calibration_only: bool) -> Subject:
     if subject := _find(connection, subject_id, calibration_only):
         return subject
-    raise NotFoundError("subject_not_found", f"Nobody is enrolled as {subject_id!r}.")
+    raise no_subject(subject_id)
+
+
+def no_subject(subject_id: str) -> NotFoundError:
+    return NotFoundError("subject_not_found", f"Nobody is enrolled as {subject_id!r}.")
 
 
 def _ciphertexts(connection: sa.Connection, query: sa.Executable) -> list[bytes]:

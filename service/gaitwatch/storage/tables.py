@@ -60,7 +60,11 @@ walks = Table(
     Column("source_sha256", Text),
     Column("source", Text),  # which camera filmed it
     Column("doubt", Text),  # the code of the warning that it was enrolled with
+    Column("file", Text),  # the upload's name
+    Column("filmed_at", Double),  # known for a walk from a live camera
+    Column("event_id", SERIAL),  # which it was taught from. The walk outlives the event
     UniqueConstraint("subject_key", "digest", name="walks_digest"),
+    Index("walks_event", "event_id"),
 )
 
 # Each subject's latest change. Replicas compare the highest revision with their own.
@@ -138,6 +142,7 @@ events = Table(
     Column("decision", Text),
     Column("review", Text),
     Column("walk_id", Text),  # a walk that the broker delivers twice is stored once
+    Column("reviewed_by", Text),
     Index("events_camera", "camera", "id"),
     Index("events_subject", "subject_key", "id"),
     Index("events_time", "time"),
@@ -154,6 +159,22 @@ previews = Table(
     _sealed("image", "preview"),
 )
 
+# An event's outlines, while a person may still say whose they are.
+kept_walks = Table(
+    "kept_walks",
+    metadata,
+    Column("event_id", SERIAL, ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
+    Column("expires_at", Double, nullable=False),
+    Column("undo_until", Double),  # set when it is assigned or dismissed; it is erased then at the latest
+    Column("lead_key", Text, ForeignKey("subjects.key", ondelete="CASCADE")),  # whom it matched or resembled
+    Column("assigned_key", Text, ForeignKey("subjects.key", ondelete="CASCADE")),
+    Column("model", Text, nullable=False),
+    _sealed("signature", "kept signature"),
+    _sealed("outlines", "kept outlines"),
+    Index("kept_walks_expiry", "expires_at"),
+    Index("kept_walks_undo", "undo_until"),
+)
+
 webhooks = Table(
     "webhooks",
     metadata,
@@ -163,6 +184,10 @@ webhooks = Table(
     Column("error", Text),
     _sealed("endpoint", "webhook"),
     Column("disabled", Boolean, nullable=False, server_default=false()),
+    Column("name", Text),
+    Column("delivered", BigInteger, nullable=False, server_default="0"),
+    Column("failed", BigInteger, nullable=False, server_default="0"),
+    Column("delivered_at", Double),
 )
 
 outbox = Table(

@@ -9,8 +9,9 @@ import sqlalchemy as sa
 from gaitwatch.schema.cameras import CameraConfig
 from gaitwatch.storage import candidates, facts, tables
 from gaitwatch.storage.codec import Codec
+from gaitwatch.storage.kept_walks import is_waiting
 from gaitwatch.storage.rows import pages
-from gaitwatch.storage.tables import audit, cameras, events, place, previews
+from gaitwatch.storage.tables import audit, cameras, events, kept_walks, place, previews
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ def withhold(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site
     subjects = _drop_erased(backup, site)
     _drop_erased_candidates(backup)
     _carry_reviews(backup, site)
+    _drop_walks_no_longer_kept(backup, site)
     removed = _drop_removed_cameras(backup, site)
     paused = _pause_stopped_cameras(backup, backup_key, site, site_key)
     return Withheld(subjects, removed, paused)
@@ -51,22 +53,36 @@ def _drop_erased_candidates(backup: sa.Connection) -> None:
 
 def _carry_reviews(backup: sa.Connection, site: sa.Connection) -> None:
     """The audit log knows of events that an earlier restore dropped, and the events of entries that have expired."""
-    logged = [(each["event"], subject, each["review"]) for _, subject, each in _logged(site, "event.review")]
+    logged = [(each["event"], subject, each["review"], by) for _, subject, each, by in _logged(site, "event.review")]
     present = site.execute(
-        sa.select(events.c.id, events.c.subject_key, events.c.review).where(events.c.review.is_not(None))
+        sa.select(events.c.id, events.c.subject_key, events.c.review, events.c.reviewed_by).where(
+            events.c.review.is_not(None)
+        )
     )
-    reviews = [{"event": event, "subject": subject, "given": review} for event, subject, review in [*logged, *present]]
+    reviews = [dict(zip(("event", "subject", "given", "by"), each, strict=True)) for each in [*logged, *present]]
     same_event = (events.c.id == sa.bindparam("event"), events.c.subject_key == sa.bindparam("subject"))
     if reviews:
-        backup.execute(events.update().where(*same_event).values(review=sa.bindparam("given")), reviews)
+        given: dict[str, Any] = {"review": sa.bindparam("given"), "reviewed_by": sa.bindparam("by")}
+        backup.execute(events.update().where(*same_event).values(given), reviews)
     # Confirming a rejected match later does not bring its preview back either.
     if rejected := [each for each in reviews if each["given"] == "rejected"]:
         theirs = sa.select(events.c.id).where(*same_event).scalar_subquery()
         backup.execute(previews.delete().where(previews.c.event_id == theirs), rejected)
 
 
+def _drop_walks_no_longer_kept(backup: sa.Connection, site: sa.Connection) -> None:
+    """A site that never had a camera cannot know, so there only their time counts."""
+    backup.execute(kept_walks.delete().where(~is_waiting()))
+    if facts.read(site, facts.CAMERAS_REVISION) is None:
+        return
+    waiting = sa.select(kept_walks.c.event_id).where(is_waiting())
+    if gone := set(backup.scalars(waiting)) - set(site.scalars(waiting)):
+        this = kept_walks.c.event_id == sa.bindparam("event")
+        backup.execute(kept_walks.delete().where(this), [{"event": each} for each in gone])
+
+
 def _drop_removed_cameras(backup: sa.Connection, site: sa.Connection) -> list[str]:
-    latest = {each["camera"]: action for action, _, each in _logged(site, "camera.add", "camera.remove")}
+    latest = {each["camera"]: action for action, _, each, _ in _logged(site, "camera.add", "camera.remove")}
     removed = [camera for camera, action in latest.items() if action == "camera.remove"]
     return sorted(backup.scalars(cameras.delete().where(cameras.c.id.in_(removed)).returning(cameras.c.id)))
 
@@ -89,7 +105,7 @@ def _configs(connection: sa.Connection, key: Codec) -> Iterator[CameraConfig]:
         yield CameraConfig.model_validate_json(key.open(sealed, place(cameras.c.config, camera)))
 
 
-def _logged(site: sa.Connection, *actions: str) -> sa.CursorResult[str, str | None, dict[str, Any]]:
+def _logged(site: sa.Connection, *actions: str) -> sa.CursorResult[str, str | None, dict[str, Any], str]:
     """Oldest first."""
-    entries = sa.select(audit.c.action, audit.c.subject_key, audit.c.details).where(audit.c.action.in_(actions))
-    return site.execute(entries.order_by(audit.c.id))
+    entries = sa.select(audit.c.action, audit.c.subject_key, audit.c.details, audit.c.actor)
+    return site.execute(entries.where(audit.c.action.in_(actions)).order_by(audit.c.id))

@@ -1,12 +1,15 @@
 """API keys and the audit log."""
 
-from fastapi import APIRouter
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from gaitwatch.api.parameters import Caller, Limit, ThisSite
 from gaitwatch.api.paths import PathName
 from gaitwatch.api.policy import Policy
 from gaitwatch.roles import Role
-from gaitwatch.schema.access import AuditEntry, KeyReport, KeyRequest, NewKey
+from gaitwatch.schema.access import AuditChoices, AuditEntry, KeyReport, KeyRequest, NewKey
 from gaitwatch.schema.fields import Name, Page, Serial, SubjectId
 
 router = APIRouter()
@@ -44,10 +47,22 @@ def read_audit_log(
     actor: Name | None = None,
     action: Name | None = None,
     subject: SubjectId | None = None,
+    subject_ref: Annotated[Name | None, Query(description="A reference or its start, also of someone erased.")] = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
     after: Serial | None = None,
     limit: Limit = 100,
 ) -> Page[AuditEntry]:
     """Newest first."""
     key = subject and site.subjects.key_of(subject)
-    found = site.audit.newest(after, limit + 1, actor=actor, action=action, subject_key=key)
+    found = site.audit.newest(
+        after, limit + 1, since=since, until=until, ref=subject_ref, actor=actor, action=action, subject_key=key
+    )
     return Page.cut(found, limit, lambda entry: entry.id)
+
+
+@router.get("/admin/audit/choices")
+@Policy(Role.ADMIN)
+def read_audit_choices(site: ThisSite) -> AuditChoices:
+    """The keys and the actions that occur in the log."""
+    return site.audit.choices()

@@ -30,6 +30,13 @@ def try_camera(address: Address, site: ThisSite, caller: Caller) -> StreamFacts:
     return site.cameras.probe(address, caller.name)
 
 
+@router.post("/admin/cameras/{id}/test")
+@Policy(Role.ADMIN)
+def try_changed_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> StreamFacts:
+    """Connects once as the camera would after this change, with its stored secrets. Nothing is saved."""
+    return site.cameras.probe_changed(id, change, caller.name)
+
+
 @router.patch("/admin/cameras/{id}")
 @Policy(Role.ADMIN)
 def change_camera(id: PathName, change: CameraChange, site: ThisSite, caller: Caller) -> CameraStatus:

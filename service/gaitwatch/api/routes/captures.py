@@ -6,6 +6,7 @@ from gaitwatch.api.parameters import Caller, ThisSite
 from gaitwatch.api.paths import PathName
 from gaitwatch.api.policy import Policy
 from gaitwatch.roles import Role
+from gaitwatch.schema.fields import Page, SubjectId
 from gaitwatch.schema.subjects import CaptureReport, CaptureRequest, Confirmation, Enrolment
 
 router = APIRouter()
@@ -16,6 +17,13 @@ router = APIRouter()
 def start_capture(request: CaptureRequest, site: ThisSite, caller: Caller) -> CaptureReport:
     """Holds the camera's next walks for ten minutes. Nobody is enrolled until they are confirmed."""
     return site.captures.start(request, caller.name)
+
+
+@router.get("")
+@Policy(Role.ADMIN)
+def list_captures(site: ThisSite, subject: SubjectId | None = None) -> Page[CaptureReport]:
+    """Those that have been neither confirmed nor discarded, and have time left."""
+    return Page(items=site.captures.open(subject))
 
 
 @router.get("/{id}")

@@ -70,14 +70,14 @@ def read_event(id: Serial, site: ThisSite) -> Event:
 @router.get("/{id}/preview", **answers_with("image/png"))
 @Policy(Role.OPERATOR)
 def read_event_preview(id: Serial, site: ThisSite) -> Response:
-    """A match's energy image, then one cycle of its outlines, as 13 tiles in a row."""
+    """A match's or a kept walk's energy image, then one cycle of its outlines, as 13 tiles in a row."""
     return Response(site.events.preview(id), media_type="image/png")
 
 
 @router.put("/{id}/review")
 @Policy(Role.OPERATOR)
 def review_event(id: Serial, form: ReviewForm, site: ThisSite, caller: Caller) -> Event:
-    """Confirms or rejects a match. Rejecting erases its preview."""
+    """Confirms or rejects a match. Rejecting erases its preview and its kept outlines."""
     return site.events.review(id, form.review, caller.name)
 
 

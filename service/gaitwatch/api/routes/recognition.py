@@ -5,12 +5,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from gaitwatch.api.parameters import Caller, ThisSite, answers_with
+from gaitwatch.api.parameters import Caller, Limit, ThisSite, answers_with
 from gaitwatch.api.paths import PathSubject
 from gaitwatch.api.policy import Policy, RequestKind
 from gaitwatch.api.uploads import Clips
 from gaitwatch.roles import Role
-from gaitwatch.schema.fields import DEFAULT_FAR, Far, SubjectId
+from gaitwatch.schema.fields import DEFAULT_FAR, Far, IdText, Page, SubjectId
+from gaitwatch.schema.subjects import SubjectName
 from gaitwatch.schema.walks import Identification, Verification
 from gaitwatch.site.recognition import MatchOptions
 
@@ -54,6 +55,13 @@ async def verify(
     found = await clips.for_matching(same_person)
     options = MatchOptions(far, clips.source, same_person, previews)
     return await asyncio.to_thread(site.recognition.verify, subject, found, options, caller.name)
+
+
+@router.get("/subjects")
+@Policy(Role.OPERATOR)
+def look_up_subjects(site: ThisSite, search: IdText = "", limit: Limit = 20) -> Page[SubjectName]:
+    """Ids and names that hold `search`, whatever its case, accents and outer spaces. Whole matches come first."""
+    return Page(items=site.subjects.lookup(search, limit))
 
 
 @router.get("/subjects/{id}/preview", **answers_with("image/png"))

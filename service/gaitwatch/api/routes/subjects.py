@@ -17,7 +17,7 @@ from gaitwatch.api.policy import Policy, RequestKind
 from gaitwatch.api.uploads import Clips
 from gaitwatch.roles import Role
 from gaitwatch.schema.fields import IdText, Page
-from gaitwatch.schema.subjects import Enrolment, StoredWalk, SubjectChange, SubjectReport
+from gaitwatch.schema.subjects import EXPECT, Enrolment, Expected, StoredWalk, SubjectChange, SubjectReport
 from gaitwatch.site.enrolment import EnrolmentOptions
 
 CHUNK_BYTES = 2**20
@@ -35,10 +35,11 @@ def people_router(calibration_only: bool) -> APIRouter:
         caller: Caller,
         track: Annotated[int | None, Query(description="The walker to take from a clip with several.")] = None,
         force: Annotated[bool, Query(description="Store walks that would be refused as someone else's.")] = False,
+        expect: Annotated[Expected | None, Query(description=EXPECT)] = None,
     ) -> Enrolment:
         """Stores the walks in one or more clips, and creates the person if new. The video is not kept."""
         found = await clips.for_enrolment()
-        options = EnrolmentOptions(calibration_only, clips.source, track, force)
+        options = EnrolmentOptions(calibration_only, clips.source, track, force, expect=expect)
         return await asyncio.to_thread(site.subjects.enrol, id, found, options, caller.name)
 
     @router.get("")

@@ -7,7 +7,7 @@ from gaitwatch.api.paths import PathName
 from gaitwatch.api.policy import Policy
 from gaitwatch.roles import Role
 from gaitwatch.schema.fields import Page
-from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest
+from gaitwatch.schema.webhooks import NewWebhook, WebhookReport, WebhookRequest, WebhookTest
 
 router = APIRouter()
 
@@ -23,6 +23,13 @@ def add_webhook(request: WebhookRequest, site: ThisSite, caller: Caller) -> NewW
 @Policy(Role.ADMIN)
 def list_webhooks(site: ThisSite) -> Page[WebhookReport]:
     return Page(items=site.webhooks.all())
+
+
+@router.post("/{id}/test")
+@Policy(Role.ADMIN)
+def send_test_event(id: PathName, site: ThisSite, caller: Caller) -> WebhookTest:
+    """Sends one signed event of the type `webhook.test`, whatever the filters. The answer is 200 also if that fails."""
+    return site.webhooks.test(id, caller.name)
 
 
 @router.delete("/{id}", status_code=204)

@@ -1,0 +1,61 @@
+"""Sorts one camera's unnamed walks into groups that each seem to be one person.
+
+A wrong join could teach one person's walk to another, while a wrong split only costs a click. So a walk joins a group
+at the same score at which a live camera takes someone to have come back.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitwatch.embedding.signature import Signature
+from gaitwatch.recognition.evidence import SAME_PERSON_SCORE
+from gaitwatch.recognition.occasions import LabelledWalk, Occasion
+from gaitwatch.recognition.scoring import Scored
+from gaitwatch.recognition.space import unit
+from gaitwatch.schema.events import Event
+
+SCORED_GROUPS = 3  # for each walk, the nearest by cosine: scoring it against all would take seconds
+
+
+@dataclass(frozen=True, eq=False)
+class UnnamedWalk:
+    """A kept walk, scored against the present gallery."""
+
+    event: Event
+    signature: Signature
+    scored: Scored
+
+    def is_beside(self, other: "UnnamedWalk") -> bool:
+        """In view at the same time, which makes it another person."""
+        first, second = sorted((self.event, other.event), key=lambda event: event.time)
+        return first.track != second.track and (second.time - first.time).total_seconds() < first.end_s - first.start_s
+
+
+def grouped(walks: Sequence[UnnamedWalk]) -> list[list[UnnamedWalk]]:
+    """Each group keeps the walks' order."""
+    groups: list[list[UnnamedWalk]] = []
+    for walk in walks:
+        nearest = sorted(groups, key=lambda group: -_cosine(walk, group))[:SCORED_GROUPS]
+        if own := next((group for group in nearest if _belongs(walk, group)), None):
+            own.append(walk)
+        else:
+            groups.append([walk])
+    return groups
+
+
+def _cosine(walk: UnnamedWalk, group: Sequence[UnnamedWalk]) -> float:
+    return float(walk.scored.point @ unit(np.sum([each.scored.point for each in group], axis=0)))
+
+
+def _belongs(walk: UnnamedWalk, group: Sequence[UnnamedWalk]) -> bool:
+    """Scores of unfamiliar footage mean nothing, so such a walk stays alone."""
+    scored = walk.scored
+    if not (scored.familiar and group[0].scored.familiar) or any(walk.is_beside(each) for each in group):
+        return False
+    theirs = Occasion(
+        [LabelledWalk(each.signature, scored.source) for each in group], [each.scored.sample for each in group]
+    )
+    score = scored.scorer.likeness(scored.sample, scored.source, [theirs])
+    return score is not None and score >= SAME_PERSON_SCORE
