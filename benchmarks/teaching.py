@@ -1,7 +1,7 @@
 """What teaching gains, on KTH's d4 as a live camera: python -m benchmarks.teaching [--strangers N]
 
 People are enrolled on d1 only. The camera plays everyone's first two passes, each subject's events are assigned to
-them, and it then plays the last two. A pass that gives no event counts as a miss. It runs in real time: 9 minutes.
+them, and it then plays the last two. A pass that gives no event counts as a miss. It runs in real time: 8 minutes.
 """
 
 import argparse
@@ -83,6 +83,13 @@ def tally(seen: Seen, subjects: Sequence[str]) -> list[str]:
     ]
 
 
+def print_misses(seen: Seen, subjects: Sequence[str]) -> None:
+    for each, events in seen.items():
+        if each.person in subjects and not any(event["subject"] for event in events):
+            scores = [f"{event['score']} of {event['threshold']}, cycles: {event['cycles']}" for event in events]
+            print(f"Missed {each.person}, pass {each.number}: {'; '.join(scores) or 'no walk'}")
+
+
 def print_grouping(client: Client, seen: Seen, subjects: Sequence[str]) -> None:
     person_of = {event["id"]: each.person for each, events in seen.items() for event in events}
     groups = client.unnamed_walks().groups
@@ -114,6 +121,7 @@ def main() -> None:
         print_grouping(client, before, subjects)
         teach(client, before, subjects)
         after = play_round(service, (3, 4))
+    print_misses(after, subjects)
     headings = ["passes", "named", "misnamed", "no walk", "strangers named"]
     print_markdown(headings, [["1–2, untaught", *tally(before, subjects)], ["3–4, taught", *tally(after, subjects)]])
 

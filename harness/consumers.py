@@ -26,9 +26,10 @@ class Post(NamedTuple):
 
 
 class Receiver:
-    """`status` gives each post's answer, and `headers` are added to it."""
+    """`status` gives each post's answer, and `headers` are added to it. `tls` is a server's context."""
 
-    def __init__(self, status=lambda post: 204, headers=lambda: {}):
+    def __init__(self, status=lambda post: 204, headers=lambda: {}, tls=None):
+        self.tls = tls
         self.port = free_port()
         self.posts = []
         self.status = status
@@ -52,6 +53,8 @@ class Receiver:
                 pass
 
         self._server = HTTPServer(("127.0.0.1", self.port), Handler)
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
         return self
 
@@ -60,7 +63,7 @@ class Receiver:
         self._server.server_close()
 
     def url(self, path):
-        return f"http://127.0.0.1:{self.port}{path}"
+        return f"{'https' if self.tls else 'http'}://127.0.0.1:{self.port}{path}"
 
     def ids(self, path):
         return [post.event["id"] for post in self.posts if post.path == path]

@@ -14,6 +14,7 @@ from typing import Any, Self
 import psutil
 import psycopg
 
+from harness.certificates import self_signed
 from harness.rtsp import free_port, is_listening
 from harness.service import wait_for
 
@@ -196,3 +197,23 @@ class Mosquitto(Server):
         lines = [f"listener {self.port} 127.0.0.1", "allow_anonymous true", "persistence true"]
         (self.folder / "config").write_text("\n".join(lines) + "\n")
         return ["mosquitto", "-c", "config"]
+
+
+class TlsMosquitto(Mosquitto):
+    """It also listens with TLS, on a second port, under a certificate of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tls_port = free_port()
+        self.certificate = self_signed(self.folder)
+        self.certificate["tls_key"].chmod(0o644)  # the server may run as another user
+
+    @property
+    def url(self) -> str:
+        return f"mqtts://127.0.0.1:{self.tls_port}"
+
+    def command(self) -> list[Any]:
+        command = super().command()
+        with (self.folder / "config").open("a") as config:
+            config.write(f"listener {self.tls_port} 127.0.0.1\ncertfile cert.pem\nkeyfile key.pem\n")
+        return command

@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -19,6 +19,8 @@ import httpx
 import psutil
 
 from gaitwatch.client.transport import path_of
+from gaitwatch.settings import Settings
+from gaitwatch.storage.database import Database
 
 KEY = "key-for-tests"
 ADDRESS = re.compile(r"https?://127\.0\.0\.1:\d+")
@@ -133,6 +135,10 @@ class Service:
 
         threading.Thread(target=read, daemon=True).start()
         return messages
+
+    def database(self) -> AbstractContextManager[Database]:
+        """Its SQLite database, opened beside it."""
+        return closing(Database(Settings(data_dir=self.data_dir), "beside"))
 
     def processes(self) -> list[psutil.Process]:
         return [self.process, *self.process.children(recursive=True)]

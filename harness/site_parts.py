@@ -1,12 +1,14 @@
 """Made-up contents for a database, and a search of what it leaves on disk."""
 
 import uuid
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
 from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event
+from gaitwatch.storage.events import EventStore
+from gaitwatch.storage.kept_walks import KeptWalk
 from gaitwatch.storage.rows import pages, sealed_columns
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import metadata, place
@@ -16,16 +18,18 @@ def enrol(database, subject_id, *walks):
     return SubjectStore(database).add_walks(subject_id, False, [NewWalk(walk) for walk in walks], "tester")[0]
 
 
-def add_event(events, walk, subject_key=None, camera="door", time=None, walk_id=None):
+def add_event(events, walk, subject_key=None, camera="door", time=None, walk_id=None, kept_s=None, lead=None):
+    """With `kept_s`, the walk is kept that long. `lead` is the key of a subject whom an unnamed walk resembles."""
     decision = Decision(
         None if subject_key else Doubt.BELOW_THRESHOLD,
         0.01,
         0.01,
         0.5,
-        candidates=[RankedCandidate(subject_key or "", 1, 0.5)],
+        candidates=[RankedCandidate(subject_key or lead or "", 1, 0.5)],
     )
     event = Event.decided(walk, decision, camera=camera, time=time or datetime.now(UTC), final=True)
-    return events.add(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event)
+    kept = kept_s and KeptWalk(walk.signature, walk.outlines.archive, event.time.timestamp() + kept_s)
+    return events.add(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event, lambda _: kept)
 
 
 def sealed_values(database):
@@ -54,3 +58,11 @@ def bytes_in(folder):
 def pieces(blob, size=24):
     """A few stretches, since a long value is stored across several pages."""
     return [blob[start : start + size] for start in range(0, len(blob) - size, 400)]
+
+
+def pass_by(service, walk, subject_id=None, ago_s=0, **more):
+    """Stores an event in a running service, with its walk kept, without the time that a camera would take."""
+    with service.database() as database:
+        key = subject_id and SubjectStore(database).get(subject_id).key
+        time = datetime.now(UTC) - timedelta(seconds=ago_s)
+        return add_event(EventStore(database), walk, key, time=time, kept_s=3600, **more).id

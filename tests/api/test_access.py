@@ -28,7 +28,8 @@ ROLES = ["viewer", "operator", "admin"]
 # Written out, so that a new route fails the test until someone has decided who may use it.
 VIEWER = """GET /metrics, GET /me, GET /status, GET /cameras, GET /cameras/{id}, GET /cameras/{id}/snapshot,
 GET /cameras/{id}/live, GET /events, GET /events/export, GET /events/stream, GET /events/{id}"""
-OPERATOR = "POST /identify, POST /verify, GET /subjects/{id}/preview, GET /events/{id}/preview, PUT /events/{id}/review"
+OPERATOR = """POST /identify, POST /verify, GET /subjects, GET /subjects/{id}/preview, GET /events/{id}/preview,
+PUT /events/{id}/review"""
 
 
 def new_key(service, name, role):

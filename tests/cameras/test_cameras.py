@@ -99,6 +99,8 @@ def test_cameras_are_managed_from_the_command_line(service, clip, tmp_path):
         ("../gaitwatch.db", "outside_media_folder"),
         ("file://{data}/gaitwatch.db", "outside_media_folder"),
         ("link.mp4", "outside_media_folder"),
+        ("127.0.0.1/stream", "bad_camera_url"),
+        ("localhost:554/stream", "bad_camera_url"),
         ("rtsp:///video", "bad_camera_url"),
         ("rtsp://127.0.0.1:1/stream@127.0.0.1", "invalid_request"),
     ],

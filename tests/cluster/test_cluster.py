@@ -100,7 +100,7 @@ def test_cameras_work_through_any_replica(cluster, clip):
     shutil.copy(clip(4), cluster.media / "gate.mp4")
     assert second.http.post("/admin/camera-tests", json={"url": "gate.mp4", "label": "annex"}).json()["width"] == 480
     assert_problem(second.http.post("/admin/camera-tests", json={"url": "a.mp4", "label": "moon"}), 409, "no_worker")
-    first.add_camera("gate", "gate.mp4", loop=True, label="annex", password="camera-secret")
+    first.add_camera("gate", "gate.mp4", loop=True, label="annex", password="camera-secret", keep_unknown_h=1)
     first.add_camera("one too many", "gate.mp4", paused=True, label="annex")
     capture = first.http.post("/admin/captures", json={"subject": "four", "camera": "gate", "walks": 1}).json()["id"]
     assert holder(cluster, "gate").labels == "annex"
@@ -111,6 +111,11 @@ def test_cameras_work_through_any_replica(cluster, clip):
     assert_shows_a_walk(wait_for(lambda: second.get(f"/admin/captures/{capture}")["walks"])[0]["preview"])
     second.http.post(f"/admin/captures/{capture}/confirmation", json={"walks": [0]}).raise_for_status()
     assert first.identify(clip(4, 2))["walks"][0]["subject"] == "four"
+    walked = wait_for(lambda: first.events(camera="gate"))[0]["id"]
+    first.http.post("/admin/subjects/four/walks", json={"events": [walked]}).raise_for_status()
+    assert_shows_a_walk(second.http.get(f"/events/{walked}/preview").content)
+    second.http.post("/admin/kept-walks/undo", json={"events": [walked]}).raise_for_status()
+    assert first.get(f"/events/{walked}")["kept_until"]
     assert "No worker has taken" in second.camera("one too many")["error"]
     for camera in ("one too many", "gate"):
         second.http.delete(f"/admin/cameras/{camera}").raise_for_status()
@@ -118,6 +123,7 @@ def test_cameras_work_through_any_replica(cluster, clip):
         wait_for(lambda heard=messages: {"provisional", "walk"} <= {message["type"] for message in heard})
     on_broker = bytes_in(cluster.nats.folder)
     assert b"camera-secret" not in on_broker and b"gate.mp4" not in on_broker and b"PNG" not in on_broker
+    assert b"pixels.npy" not in on_broker
 
 
 def test_a_worker_in_a_scripts_background_stops_when_told(cluster):

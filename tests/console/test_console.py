@@ -6,25 +6,12 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from harness.browser import Console, chromium
+from harness.browser import Console
 from harness.service import KEY, Service, wait_for
 
 pytestmark = pytest.mark.needs("chromium")
 
 ODD_ID = "Zoë/<img src=x>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def console(browser, service):
-    console = Console(browser, service.address)
-    yield console
-    console.page.close()
 
 
 def test_from_nothing_to_a_live_match_and_back(browser, tmp_path, clip):
@@ -115,17 +102,18 @@ def test_a_clip_is_identified_and_verified(console, clip, two_at_once):
     console.sees("Another person in view at the same time")
     console.check("identify")
     console.page.get_by_label("Task").select_option("verify")
-    console.fill("Subject's id", "two")
+    console.fill("Subject", "two")
     console.drop(clip(3))
     console.sees("Not verified")
-    console.fill("Subject's id", "three")
+    console.fill("Subject", "three")
+    console.page.keyboard.press("Escape")
     console.click("Check it again")
     console.sees(re.compile("^Verified"))
     console.sees("At most 1 stranger in 100 is this alike")
     console.page.get_by_label("All the walks are one person's").check()
     console.fill("Filmed by", "side door")
     console.drop(clip(3, 2), clip(3, 3))
-    console.sees("2 walks together: Verified")
+    console.sees("2 walks together: Verified as three")
     console.check("combined")
     console.open("Calibration")
     expect(console.page.get_by_role("row").filter(has_text="side door")).to_contain_text("Nobody is enrolled from it")

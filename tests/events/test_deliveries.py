@@ -81,11 +81,13 @@ def test_webhooks_filter_retry_and_delay_nobody(service, clip):
     with Receiver(status) as receiver, socket.create_server(("127.0.0.1", 0)) as silent:
         add_webhook(service, f"http://127.0.0.1:{silent.getsockname()[1]}/")
         filters = {"/two": {"subjects": ["two"]}, "/strangers": {"decisions": ["unknown"]}, "/a": {"cameras": ["a"]}}
+        for camera, walker in (("a", 1), ("b", 2), ("c", 4)):
+            service.replay(camera, clip(walker, 2), paused=True)
         for path in ("/moved", "/picky", *filters):
             add_webhook(service, receiver.url(path), **filters.get(path, {}))
         after = service.get("/events", order="newest", limit=1)["items"]
-        for camera, walker in (("a", 1), ("b", 2), ("c", 4)):
-            service.replay(camera, clip(walker, 2))
+        for camera in "abc":
+            service.http.patch(f"/admin/cameras/{camera}", json={"paused": False})
         start = after[0]["id"] if after else 0
         events = wait_for(lambda: len(found := service.events(after=start)) == 3 and found)
         ids = {event["camera"]: event["id"] for event in events}
@@ -93,6 +95,9 @@ def test_webhooks_filter_retry_and_delay_nobody(service, clip):
         wait_for(lambda: receiver.ids("/picky").count(events[0]["id"]) > 1 and len(set(receiver.ids("/picky"))) == 3)
         listed = service.get("/admin/webhooks")["items"]
         assert [webhook["pending"] for webhook in listed] == [3, 3, 1, 0, 0, 0]
+        assert [webhook["delivered"] for webhook in listed] == [0, 0, 2, 1, 1, 1]
+        assert [bool(webhook["failed"]) for webhook in listed[1:]] == [True, True, False, False, False]
+        assert [bool(webhook["last_delivery_at"]) for webhook in listed] == [False, False, True, True, True, True]
         assert "Redirects are not followed" in listed[1]["error"] and receiver.ids("/redirected") == []
         assert len({post.headers["webhook-id"] for post in receiver.posts if post.path == "/picky"}) == 3
         assert "/moved" not in json.dumps(listed) + service.log

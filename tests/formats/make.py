@@ -28,7 +28,7 @@ def make(target, scratch):
         http.patch("/admin/subjects/one", json={"name": "Walker One"})
         service.upload("/admin/calibration/people/extra/clips", clip(3))
         http.post("/admin/keys", json={"name": "desk", "role": "operator"})
-        http.post("/admin/webhooks", json={"url": "http://127.0.0.1:9/", "subjects": ["one"]})
+        http.post("/admin/webhooks", json={"url": "http://127.0.0.1:9/", "subjects": ["one"], "name": "lamp"})
         shutil.copy(clip(1, 2), service.media / "door.mp4")
         service.add_camera("door", "door.mp4", far=0.05, username="viewer", password="fixture")
         http.put(f"/events/{wait_for(service.events)[0]['id']}/review", json={"review": "confirmed"})

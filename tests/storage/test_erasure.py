@@ -50,7 +50,8 @@ def test_an_erased_subject_leaves_no_trace_and_a_passer_by_never_left_one(tmp_pa
 
         before = sealed_values(database)
         ciphertexts = [sealed for sealed, plain in before.items() if plain in hers]
-        assert len(ciphertexts) == 5 and len(before) == 5 + 3 * 2 + 2 + 1  # hers, the others', cameras, a webhook
+        assert len(ciphertexts) == 7  # two for each enrolled walk and for the match's kept one, and its preview
+        assert len(before) == 7 + 3 * 2 + 2 + 1  # hers, the others', cameras, a webhook
         stored = bytes_in(service.data_dir)
         assert NAME.encode() in stored and not any(plain[-40:] in stored for plain in hers)
         assert all(any(piece in stored for piece in pieces(sealed)) for sealed in ciphertexts)

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 import pytest
 
 from gaitwatch.errors import InputError
+from gaitwatch.schema.fields import moment
 from gaitwatch.settings import Settings
 from gaitwatch.storage import tables
 from gaitwatch.storage.database import Database
@@ -21,8 +22,9 @@ def test_a_move_takes_everything_and_leaves_nothing_to_serve(tmp_path, postgres,
     both = folder | {"database_url": postgres.new_database()}
     with closing(Database(Settings(**folder))) as old:
         enrol(old, "zoe-7f3a", observation(1))
-        expired = [add_event(EventStore(old), observation(2)).id for _ in range(3)]
-        EventStore(old).expire(before=2**32)
+        kept = add_event(EventStore(old), observation(3), kept_s=3600).id
+        expired = [add_event(EventStore(old), observation(2), time=moment(1)).id for _ in range(3)]
+        EventStore(old).expire(before=2)
         before = sealed_values(old)
         assert "Stop it first" in run_cli("move", **both).stderr
     assert run_cli("move", **both).returncode == 0
@@ -33,6 +35,7 @@ def test_a_move_takes_everything_and_leaves_nothing_to_serve(tmp_path, postgres,
     assert "nothing to move" in run_cli("move", **folder, database_url=postgres.new_database()).stderr
     with closing(Database(Settings(**both))) as new:
         assert sealed_values(new) == before
+        assert EventStore(new).kept.outlines(kept) == observation(3).outlines.archive
         assert add_event(EventStore(new), observation(2)).id == max(expired) + 1
 
     assert run_cli("move", "--to-sqlite", **both).returncode == 0

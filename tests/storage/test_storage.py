@@ -58,7 +58,7 @@ def fill(database, observation):
     ann, _ = enrol(database, "ann", observation(1), observation(1, 1)), enrol(database, "bo", observation(2))
     CameraStore(database).add(CameraConfig(id="door", url="rtsp://127.0.0.1/a", password="camera-secret"), 9, "tester")
     WebhookStore(database).add("http://127.0.0.1/webhook-secret", NO_FILTERS, "tester")
-    add_event(EventStore(database), observation(1, 2), ann.key)
+    add_event(EventStore(database), observation(1, 2), ann.key, kept_s=3600)
     captures = CaptureStore(database)
     captures.start("cy", "door", 1, "tester")
     captures.offer("door", "walk", CaptureEntry(observation(3), 0.0))
@@ -336,5 +336,15 @@ def test_the_stored_format_keeps_every_field_of_an_event(database, observation):
     events = EventStore(database)
     added = add_event(events, observation(1), enrol(database, "ann", observation(1)).key)
     assert events.get(added.id).model_dump_json() == added.model_dump_json()
-    from_elsewhere = {"id", "review", "final", "name", "preview"}
+    from_elsewhere = {
+        "id",
+        "review",
+        "final",
+        "name",
+        "preview",
+        "reviewed_by",
+        "kept_until",
+        "taught",
+        "recording_url",
+    }
     assert Event.model_fields.keys() - from_elsewhere == set(EventDocument.__struct_fields__)

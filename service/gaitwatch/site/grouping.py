@@ -1,7 +1,7 @@
 """Sorts one camera's unnamed walks into groups that each seem to be one person.
 
-A wrong join could teach one person's walk to another, while a wrong split only costs a click. So a walk joins a group
-at the same score at which a live camera takes someone to have come back.
+A wrong join could teach one person's walk to another, while a wrong split only costs a click. So joining is strict,
+and one person's two directions often stay two groups.
 """
 
 from collections.abc import Sequence
@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitwatch.embedding.signature import Signature
-from gaitwatch.recognition.evidence import SAME_PERSON_SCORE
 from gaitwatch.recognition.occasions import LabelledWalk, Occasion
 from gaitwatch.recognition.scoring import Scored
 from gaitwatch.recognition.space import unit
 from gaitwatch.schema.events import Event
 
+# In standard deviations of strangers' scores. On KTH's d1 to d3, no pair of two people's walks reached it, of 3,200.
+JOINING_SCORE = 2.5
 SCORED_GROUPS = 3  # for each walk, the nearest by cosine: scoring it against all would take seconds
 
 
@@ -58,4 +59,4 @@ def _belongs(walk: UnnamedWalk, group: Sequence[UnnamedWalk]) -> bool:
         [LabelledWalk(each.signature, scored.source) for each in group], [each.scored.sample for each in group]
     )
     score = scored.scorer.likeness(scored.sample, scored.source, [theirs])
-    return score is not None and score >= SAME_PERSON_SCORE
+    return score is not None and score >= JOINING_SCORE

@@ -1,13 +1,14 @@
 // Calls to the service. The key goes in a header, never in a URL, and is forgotten with the tab.
 const KEY = "gaitwatch key";
 const RECONNECT_MS = 2000;
+const SILENT_MS = 20_000; // a read that takes longer has failed, so that no page stays as it was
 
 export const session = {
   key: () => sessionStorage.getItem(KEY),
   start: (key) => sessionStorage.setItem(KEY, key),
-  end() {
+  end(reason) {
     sessionStorage.removeItem(KEY);
-    dispatchEvent(new Event("signed-out"));
+    dispatchEvent(new CustomEvent("signed-out", { detail: reason }));
   },
 };
 
@@ -25,10 +26,15 @@ function address(route, query = {}) {
 const keyHeader = () => String.fromCharCode(...new TextEncoder().encode(session.key() ?? ""));
 
 function refusal(status, problem) {
-  if (status === 401) session.end();
+  if (status === 401 && session.key()) session.end("You were signed out, because your key has been revoked or replaced.");
   const fallback = status ? `The service answered ${status}.` : "The service cannot be reached.";
-  return Object.assign(new Error(problem?.detail ?? fallback), { status, problem });
+  // The API's advice to send `force` is a button here.
+  const detail = problem?.forcible ? problem.detail.replace(/ If the(se|y) are .*$/, "") : problem?.detail;
+  return Object.assign(new Error(detail ?? fallback), { status, problem, fields: problem?.fields });
 }
+
+// A form shows it beside the field of this name.
+export const fieldFault = (name, message) => Object.assign(new Error(message), { fields: { [name]: message } });
 
 async function request(method, route, { query, body, signal } = {}) {
   const headers = { "X-API-Key": keyHeader(), ...(body && { "Content-Type": "application/json" }) };
@@ -38,7 +44,8 @@ async function request(method, route, { query, body, signal } = {}) {
   return answer;
 }
 
-export const get = async (route, query) => (await request("GET", route, { query })).json();
+export const get = async (route, query) =>
+  (await request("GET", route, { query, signal: AbortSignal.timeout(SILENT_MS) })).json();
 export const getBlob = async (route, query) => (await request("GET", route, { query })).blob();
 
 export async function send(method, route, body) {
@@ -53,7 +60,7 @@ export async function download(route, query, name) {
 }
 
 // fetch cannot report an upload's progress.
-export function upload(route, files, query, onProgress) {
+export function upload(route, files, query, onProgress, signal) {
   return new Promise((resolve, reject) => {
     const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     const form = new FormData();
@@ -65,6 +72,7 @@ export function upload(route, files, query, onProgress) {
       const { status, response } = sending;
       status >= 200 && status < 300 ? resolve(response) : reject(refusal(status, response));
     };
+    signal.addEventListener("abort", () => sending.abort());
     sending.send(form);
   });
 }

@@ -2,6 +2,6 @@
 import { h } from "./vendor/preact.js";
 import htm from "./vendor/htm.js";
 
-export { render } from "./vendor/preact.js";
-export { useEffect, useId, useRef, useState } from "./vendor/hooks.js";
+export { createContext, render } from "./vendor/preact.js";
+export { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from "./vendor/hooks.js";
 export const html = htm.bind(h);

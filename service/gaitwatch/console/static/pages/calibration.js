@@ -1,9 +1,11 @@
 import { get, path, send } from "../api.js";
-import { count, percent, words } from "../format.js";
-import { useLoad } from "../hooks.js";
-import { Confirm, FarField, Field } from "../parts/controls.js";
+import { count, moment, nameAndId, nameOf, percent, words } from "../format.js";
+import { useLoad, usePages } from "../hooks.js";
+import { Action, Confirm, FarField, Field } from "../parts/controls.js";
 import { Empty, Heading, Loaded, Table } from "../parts/states.js";
+import { findSubject } from "../parts/subject-picker.js";
 import { html, useState } from "../view.js";
+import { CALIBRATION_PEOPLE, NewPerson, SUBJECTS, Subject, pageOf } from "./subject.js";
 
 const TASKS = { identify: "Identify and cameras", verify: "Verify" };
 const PLOT = { width: 440, height: 260, left: 58, right: 24, top: 12, bottom: 46 };
@@ -11,13 +13,52 @@ const PLOT = { width: 440, height: 260, left: 58, right: 24, top: 12, bottom: 46
 const share = (misses) => (misses == null ? "unknown" : percent(misses));
 const rate = ({ misses, walks }) => (misses == null ? "Not measured" : `${percent(misses)} of ${count(walks, "walk")}`);
 
-export function Calibration() {
+export const Calibration = ({ item, status }) =>
+  item ? html`<${Subject} kind=${CALIBRATION_PEOPLE} id=${item} status=${status} />` : html`<${Overview} />`;
+
+function Overview() {
   const state = useLoad(() => get("/admin/calibration"));
   const empty = html`<${Empty} title="Nothing to measure yet">
     <p><a href="#/subjects">Enrol people</a> with two or more walks each.</p>
   <//>`;
   return html`<${Heading} title="Calibration" />
-    <${Loaded} state=${state}>${(report) => (report.curve.length ? html`<${Report} report=${report} reload=${state.reload} />` : empty)}<//>`;
+    <${Guidance} />
+    <${Loaded} state=${state}>${(report) => (report.curve.length ? html`<${Report} report=${report} reload=${state.reload} />` : empty)}<//>
+    <${People} onChange=${state.reload} />`;
+}
+
+const Guidance = () => html`<section class="card stack tight">
+  <h2>Which false-accept rate to choose</h2>
+  <p>
+    The false-accept rate is the share of strangers who are wrongly given someone's name. At 1%, up to one stranger in a
+    hundred is. A lower rate names fewer strangers, and misses more of your subjects.
+  </p>
+  <p>
+    Start at 1%. Choose 3% or 10% if a person checks every match and a miss is the greater harm. Choose less if many
+    strangers pass: at 1%, 500 a day can give 5 false matches a day. Each camera and each check has its own rate.
+  </p>
+</section>`;
+
+function People({ onChange }) {
+  const pages = usePages(CALIBRATION_PEOPLE.list, {});
+  const erase = (id) => send("DELETE", CALIBRATION_PEOPLE.list + path`/${id}`).then(pages.reload).then(onChange);
+  const columns = {
+    Person: (person) => html`<a href=${pageOf(CALIBRATION_PEOPLE, person.id)}>${nameAndId(person)}</a>`,
+    Walks: ({ walk_count }) => walk_count,
+    Added: ({ created_at }) => moment(created_at),
+    Actions: (person) => html`<${Confirm} button="Erase" label=${`Erase ${person.id}`} question=${`Erase ${nameAndId(person)}?`}
+      onConfirm=${() => erase(person.id)}>Their walks are erased for good.<//>`,
+  };
+  return html`<h2>Calibration people</h2>
+    <div class="card stack">
+      <p class="muted">
+        Volunteers who stand for strangers. They are never named; their walks make the thresholds surer, and lower rates possible.
+      </p>
+      <${NewPerson} kind=${CALIBRATION_PEOPLE} button="Add" />
+    </div>
+    <${Loaded} state=${pages}>${(rows) => rows.length > 0 && html`
+      <${Table} label="Calibration people" columns=${columns} rows=${rows} />
+      ${pages.more && html`<${Action} onClick=${pages.more}>Show more<//>`}`}<//>`;
 }
 
 function Report({ report, reload }) {
@@ -31,7 +72,7 @@ function Report({ report, reload }) {
     Threshold: ({ threshold, basis }) => `${threshold.toFixed(2)} (${basis})`,
     "Misses on the same day": rate,
   };
-  const link = (id) => html`<a href=${path`#/subjects/${id}`}>${id}</a>`;
+  const link = (id) => html`<${SubjectLink} id=${id} />`;
   const pairs = { Subject: (pair) => link(pair.subjects[0]), "Looks like": (pair) => link(pair.subjects[1]) };
 
   return html`${report.advice.map((advice) => html`<p class="note plain">${advice}</p>`)}
@@ -48,7 +89,11 @@ function Report({ report, reload }) {
         </div>
         <p class="muted">
           Misses are counted between each subject's own walks of one day. Missed on another day or camera, identifying
-          at 1%: ${rate(report.other_day).toLowerCase()}. With ${report.people} enrolled, the lowest supported rate is ${percent(report.lowest_far)}.
+          at 1%: ${rate(report.other_day).toLowerCase()}.
+        </p>
+        <p class="muted">
+          The thresholds rest on ${count(report.people, "walker")}: the subjects and the calibration people who have walks.
+          The site has ${count(report.subjects, "subject")}. The lowest rate that this supports is ${percent(report.lowest_far)}.
         </p>
       </section>
       <section class="card stack"><h2>This site's curve</h2><${Curve} points=${points} chosen=${far} /></section>
@@ -60,6 +105,11 @@ function Report({ report, reload }) {
     ${report.easily_confused.length
       ? html`<${Table} label="Easily confused" columns=${pairs} rows=${report.easily_confused} id=${JSON.stringify} />`
       : html`<p class="muted">No two subjects would pass as each other.</p>`}`;
+}
+
+function SubjectLink({ id }) {
+  const { data } = useLoad(() => findSubject(id), [id]);
+  return html`<a href=${pageOf(SUBJECTS, id)}>${nameOf(data ?? { id })}</a>`;
 }
 
 function Sources({ sources, reload }) {

@@ -1,7 +1,8 @@
-import { get, path, send } from "../api.js";
+import { fieldFault, path, send } from "../api.js";
 import { count, percent } from "../format.js";
-import { useLoad } from "../hooks.js";
-import { Action, Check, Confirm, Dialog, FarField, Field, Form, valuesOf } from "../parts/controls.js";
+import { useCameras } from "../hooks.js";
+import { Action, Check, Confirm, Dialog, FarField, Field, Form } from "../parts/controls.js";
+import { Keeping } from "../parts/picture.js";
 import { Badge, Empty, Heading, Loaded, Table } from "../parts/states.js";
 import { ZoneEditor } from "../parts/zones.js";
 import { html, useState } from "../view.js";
@@ -9,7 +10,7 @@ import { html, useState } from "../view.js";
 const TRANSPORTS = [["tcp", "TCP"], ["udp", "UDP"]];
 
 export function Cameras({ status }) {
-  const cameras = useLoad(async () => (await get("/cameras")).items, [], 1500);
+  const cameras = useCameras();
   const [open, setOpen] = useState({});
   const route = ({ id }) => path`/admin/cameras/${id}`;
   const close = () => {
@@ -18,7 +19,8 @@ export function Cameras({ status }) {
   };
   const togglePause = (camera) => send("PATCH", route(camera), { paused: !camera.paused }).then(cameras.reload);
   const columns = {
-    Camera: ({ id, url, worker }) => html`<strong>${id}</strong><small>${url}${worker && ` on ${worker}`}</small>`,
+    Camera: (camera) => html`<strong>${camera.id}</strong><small>${camera.url}${camera.worker && ` on ${camera.worker}`}</small>
+      <${Keeping} camera=${camera} linked />`,
     State: ({ state, error, warnings }) => html`<${Badge} value=${state} />
       <small>${[error, ...warnings.map((warning) => warning.advice)].join(" ")}</small>`,
     "False accepts": (camera) => html`${percent(camera.far)}
@@ -40,40 +42,59 @@ export function Cameras({ status }) {
       <button class="primary" disabled=${status.verify_only} onClick=${() => setOpen({ form: true })}>Add camera</button>
     <//>
     <${Loaded} state=${cameras} empty=${empty}>${(rows) => html`<${Table} label="Cameras" columns=${columns} rows=${rows} />`}<//>
-    ${open.form && html`<${CameraForm} camera=${open.camera} onClose=${close} />`}
+    ${open.form && html`<${CameraForm} camera=${open.camera} lowestFar=${status.lowest_far} onClose=${close} />`}
     ${open.zones && html`<${ZoneEditor} camera=${open.camera} onClose=${close} />`}`;
 }
 
-function CameraForm({ camera, onClose }) {
-  const [facts, setFacts] = useState();
+function CameraForm({ camera, lowestFar, onClose }) {
+  const [edits, setEdits] = useState(0);
+  const [tested, setTested] = useState();
+  const facts = tested?.edits === edits && tested.facts;
+  const route = camera && path`/admin/cameras/${camera.id}`;
   const address = ({ url, username, password, transport, label }) =>
     ({ url, transport, label, username: username || null, password: password || null });
 
+  // Only what was edited is sent: the browser never has the secrets, and another admin may have changed the rest.
+  function changes(body, values) {
+    const edited = Object.entries(body).filter(([name, value]) => value !== (camera[name] ?? null));
+    return { ...("no_password" in values && { password: null }), ...Object.fromEntries(edited) };
+  }
+
   function save(values) {
     const body = { ...address(values), far: Number(values.far), loop: "loop" in values, gate: "gate" in values };
-    if (!camera) return send("POST", "/admin/cameras", { id: values.id.trim(), ...body }).then(onClose);
-    // Secrets are never sent to the browser, so what was left as shown must not be sent back.
-    if (body.url === camera.url) delete body.url;
-    if (!body.password && body.username) delete body.password;
-    return send("PATCH", path`/admin/cameras/${camera.id}`, body).then(onClose);
+    body.keep_unknown_h = Number(values.keep_unknown_h);
+    body.recording_url = values.recording_url.trim() || null;
+    if (!camera) return send("POST", "/admin/cameras", { id: values.id.trim() || values.id, ...body }).then(onClose);
+    return send("PATCH", route, changes(body, values)).then(onClose);
   }
 
-  async function test({ form }) {
-    setFacts();
-    if (form.url.reportValidity()) setFacts(await send("POST", "/admin/camera-tests", address(valuesOf(form))));
+  async function test(values) {
+    setTested();
+    if (!values.url.trim()) throw fieldFault("url", "Give the address to test.");
+    const asked = camera ? [`${route}/test`, changes(address(values), values)] : ["/admin/camera-tests", address(values)];
+    setTested({ edits, facts: await send("POST", ...asked) });
   }
 
-  return html`<${Dialog} title=${camera ? `Edit ${camera.id}` : "Add a camera"} onClose=${onClose}>
-    <${Form} button="Save camera" extra=${html`<${Action} onClick=${test}>Test connection<//>`} onSubmit=${save}>
-      ${!camera && html`<${Field} label="Name" name="id" required maxlength="100" placeholder="front door" />`}
+  const submit = (values, button) => (button === "test" ? test(values) : save(values));
+  const testButton = html`<button name="test" formnovalidate>Test connection</button>`;
+
+  return html`<${Dialog} title=${camera ? `Edit ${camera.id}` : "Add a camera"} unsaved=${edits > 0} onClose=${onClose}>
+    <${Form} button="Save camera" extra=${testButton} onSubmit=${submit} onEdit=${() => setEdits((before) => before + 1)}>
+      ${!camera && html`<${Field} label="Name" name="id" required maxlength="100" placeholder="front door" data-first />`}
       <${Field} label="Address" name="url" required initial=${camera?.url} autocomplete="off"
         hint="rtsp://host/path, an MJPEG or FLV address, or a file in the media folder. A camera's small stream is enough." />
       <div class="columns narrow">
         <${Field} label="User name" name="username" initial=${camera?.username ?? ""} autocomplete="off" />
         <${Field} label="Password" name="password" type="password" autocomplete="new-password"
-          placeholder=${camera?.username ? "unchanged" : ""} />
+          placeholder=${camera?.has_password ? "unchanged" : ""} />
       </div>
-      <${FarField} initial=${camera?.far} hint="The share of strangers who may be given someone's name." />
+      ${camera?.has_password && html`<${Check} label="Remove the stored password" name="no_password" />`}
+      <${FarField} initial=${camera?.far} lowest=${lowestFar} hint="The share of strangers who may be given someone's name." />
+      <${Field} label="Hours to keep unnamed walks" name="keep_unknown_h" type="number" min="0" max="336" step="any" required
+        initial=${camera?.keep_unknown_h ?? 0}
+        hint="Above 0, the outlines of everyone who passes are stored that long, so that you can say who they were." />
+      <${Field} label="Link to recordings" name="recording_url" initial=${camera?.recording_url ?? ""} autocomplete="off"
+        hint="Optional. For Frigate: http://host:5000/api/{camera}/start/{start}/end/{end}/clip.mp4" />
       <details>
         <summary>More settings</summary>
         <div class="stack">

@@ -1,72 +1,100 @@
-import { upload } from "../api.js";
-import { count, percent, seconds, who, words } from "../format.js";
-import { useAction, useObjectUrl } from "../hooks.js";
-import { Check, DropZone, FarField, Field, valuesOf } from "../parts/controls.js";
+import { fieldFault, upload } from "../api.js";
+import { adviceOn, count, nameOf, percent, seconds, who, words } from "../format.js";
+import { useAction, useObjectUrl, useUploads } from "../hooks.js";
+import { Check, DropZone, FarField, Faults, Field, valuesOf } from "../parts/controls.js";
 import { InputFields } from "../parts/input.js";
 import { Badge, Failure, Heading, Progress, toneOf } from "../parts/states.js";
+import { SubjectPicker, findSubject } from "../parts/subject-picker.js";
 import { EnrolledGait, Gait, Score } from "../parts/walk.js";
 import { html, useRef, useState } from "../view.js";
 
 const CANDIDATES = 3;
 const TASKS = [["identify", "Identify: who is it?"], ["verify", "Verify: is it this subject?"]];
 
-const verdict = (verified) => (verified ? "Verified" : "Not verified");
+// Only a walk that was compared with the subject, and fell short, speaks against the claim.
+function verdict({ verified, combined, walks }, claim) {
+  if (verified) return `Verified as ${nameOf(claim)}`;
+  const wasRefused = (combined ? [combined] : walks).some((each) => each.reason === "below_threshold");
+  return `${wasRefused ? "Not verified as" : "No decision on"} ${nameOf(claim)}`;
+}
 
 export function CheckClip({ status }) {
   const tasks = TASKS.slice(status.verify_only ? 1 : 0);
   const [task, setTask] = useState(tasks[0][0]);
   const [input, setInput] = useState({});
   const [samePerson, setSamePerson] = useState(false);
-  const [sent, setSent] = useState(0);
+  const [clips, setClips] = useState([]);
+  const [edits, setEdits] = useState(0);
   const form = useRef();
-  const action = useAction(async (files) => {
-    if (!form.current.reportValidity()) return null;
-    const query = { ...valuesOf(form.current), ...input, top: CANDIDATES, previews: true, same_person: samePerson };
-    setSent(0);
-    return { files, ...(await upload(`/${task}`, files, query, setSent)) };
-  });
-  const { result } = action;
+  const uploads = useUploads(({ files, task, query }, onProgress, signal) => upload(`/${task}`, files, query, onProgress, signal));
 
+  const check = useAction(async (files) => {
+    setClips(files);
+    const { subject, far } = valuesOf(form.current);
+    if (task === "verify" && !subject.trim()) throw fieldFault("subject", "Say whom the clip should show.");
+    const claim = task === "verify" ? await findSubject(subject) : null;
+    const query = { subject: claim?.id, far, ...input, top: CANDIDATES, previews: true, same_person: samePerson };
+    uploads.clearFinished();
+    for (const some of samePerson ? [files] : files.map((file) => [file])) uploads.start({ files: some, task, claim, query, edits });
+  });
+
+  // An answer is only shown beside the settings that it was asked with.
+  function edit() {
+    setEdits((before) => before + 1);
+    check.forget();
+  }
+
+  const current = uploads.jobs.filter(({ job }) => job.edits === edits);
   return html`<${Heading} title="Check a clip" />
-    <div class="card stack">
-      <form ref=${form} class="row ends" onSubmit=${(event) => event.preventDefault()}>
+    <div class="card stack" onInput=${(event) => event.target.type === "file" || edit()}>
+      <form ref=${form} class="row inline" onSubmit=${(event) => event.preventDefault()}>
         <${Field} label="Task" options=${tasks} onChange=${(event) => setTask(event.target.value)} />
-        ${task === "verify" && html`<${Field} label="Subject's id" name="subject" required />`}
-        <${FarField} />
-        ${result && html`<button type="button" onClick=${() => action.run(result.files)}>Check it again</button>`}
+        <${Faults.Provider} value=${check.error?.fields ?? {}}>${task === "verify" && html`<${SubjectPicker} />`}<//>
+        <${FarField} lowest=${status.lowest_far} />
+        ${clips.length > 0 && html`<div class="buttons">
+          <button type="button" onClick=${() => check.run(clips)}>Check ${clips.length > 1 ? "them" : "it"} again</button>
+        </div>`}
       </form>
       <${Check} label="All the walks are one person's: add them up, from one clip or several"
         onChange=${(event) => setSamePerson(event.target.checked)} />
-      <${DropZone} label="Drop a clip from a fixed camera" multiple=${samePerson} onFiles=${action.run} />
+      <${DropZone} label="Drop clips from a fixed camera" multiple onFiles=${check.run} />
       <${InputFields} value=${input} onChange=${setInput} />
-      ${action.busy && html`<${Progress} sent=${sent} />`}
-      <${Failure} error=${action.error} />
+      ${!check.error?.fields && html`<${Failure} error=${check.error} />`}
     </div>
-    ${result && html`<${Result} result=${result} />`}`;
+    ${uploads.jobs.length > 0 && !current.length && html`<p class="note plain" role="status">
+      The settings have changed, so the last answer no longer holds. Check again, or drop other clips.
+    </p>`}
+    ${current.map(({ job, sent, result, error }) => result
+      ? html`<${Result} key=${job} files=${job.files} claim=${job.claim} result=${result} />`
+      : html`<section key=${job} class="card stack tight">
+          <strong>${job.files.map((file) => file.name).join(", ")}</strong>
+          ${sent != null && html`<${Progress} sent=${sent} />`}
+          <${Failure} error=${error} />
+          ${error && html`<div class="row"><button onClick=${() => uploads.start(job)}>Try again</button></div>`}
+        </section>`)}`;
 }
 
-function Result({ result }) {
-  const { files, combined, verified } = result;
+function Result({ files, claim, result }) {
+  const { combined } = result;
+  const answer = claim && verdict(result, claim);
   const of = (file, stretches) => (files.length > 1 ? stretches.filter((each) => each.file === file.name) : stretches);
-  return html`${combined && html`<${Combined} combined=${combined} verified=${verified} />`}
+  return html`${combined && html`<${Combined} combined=${combined} answer=${answer} />`}
     ${files.map((file) => html`<${Clip} file=${file} walks=${of(file, result.walks)} skipped=${of(file, result.skipped)}
-      verified=${combined ? null : verified} />`)}`;
+      answer=${combined ? null : answer} />`)}`;
 }
 
-const Combined = ({ combined, verified }) => html`<section class="card stack">
+const Combined = ({ combined, answer }) => html`<section class="card stack">
   <div class="row">
-    <h2 role="status">
-      ${count(combined.walks_counted, "walk")} together: ${verified == null ? who(combined) : verdict(verified)}
-    </h2>
+    <h2 role="status">${count(combined.walks_counted, "walk")} together: ${answer ?? who(combined)}</h2>
     <${Badge} value=${combined.decision} />
   </div>
-  ${combined.advice && html`<p class="muted">${combined.advice}</p>`}
+  ${combined.advice && html`<p class="muted">${combined.reason === "no_walk" ? "No usable walk was found." : adviceOn(combined)}</p>`}
   <div class="row">${combined.candidates.map((lead) => html`<div class="stack tight">
-    <strong>${lead.subject}</strong><${Score} walk=${combined} lead=${lead} />
+    <strong>${who(lead)}</strong><${Score} walk=${combined} lead=${lead} />
   </div>`)}</div>
 </section>`;
 
-function Clip({ file, walks, skipped, verified }) {
+function Clip({ file, walks, skipped, answer }) {
   const [video, player] = [useObjectUrl(file), useRef()];
   const [duration, setDuration] = useState(0);
   const stretches = [...walks, ...skipped];
@@ -74,7 +102,7 @@ function Clip({ file, walks, skipped, verified }) {
   const tracks = [...new Set(stretches.map((each) => each.track))];
   const label = (each) => (each.decision ? who(each) : words(each.reason));
   const place = (each) => ({ left: `${(100 * each.start_s) / end}%`, width: `${(100 * (each.end_s - each.start_s)) / end}%` });
-  const summary = verified == null ? count(walks.length, "walk") : verdict(verified);
+  const summary = answer ?? count(walks.length, "walk");
   const loaded = ({ target }) => setDuration(Number.isFinite(target.duration) ? target.duration : 0);
 
   return html`<section class="card stack">
@@ -101,13 +129,13 @@ const Walk = ({ walk }) => html`<section class="card stack">
     <h2>${seconds(walk.start_s)} to ${seconds(walk.end_s)}${walk.subject && `: ${who(walk)}`}</h2>
     <${Badge} value=${walk.decision} />
   </div>
-  <p class="muted">${walk.advice ?? `Up to ${percent(walk.far)} of strangers would match too. Treat it as a lead.`}</p>
+  <p class="muted">${adviceOn(walk) ?? `Up to ${percent(walk.far)} of strangers would match too. Treat it as a lead.`}</p>
   <div class="gaits">
     <div class="probe"><${Gait} preview=${walk.preview}>
       <strong>This walk</strong><small>${count(walk.cycles, "cycle")}, quality ${percent(walk.quality)}</small>
     <//></div>
     ${walk.candidates.map((lead) => html`<${EnrolledGait} subject=${lead.subject} walk=${walk}>
-      <strong>${lead.subject}</strong><${Score} walk=${walk} lead=${lead} />
+      <strong>${who(lead)}</strong><${Score} walk=${walk} lead=${lead} />
     <//>`)}
   </div>
 </section>`;

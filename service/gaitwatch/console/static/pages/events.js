@@ -1,86 +1,67 @@
-import { download, get, send } from "../api.js";
-import { moment, percent, who, words } from "../format.js";
-import { useLoad, usePages, usePicture } from "../hooks.js";
-import { Action, Dialog, Field, valuesOf } from "../parts/controls.js";
+import { download, get } from "../api.js";
+import { moment, who, words } from "../format.js";
+import { useCameras, usePages } from "../hooks.js";
+import { useFilters } from "../navigation.js";
+import { Action, Field } from "../parts/controls.js";
+import { Filters, orAny, toQuery } from "../parts/filters.js";
+import { Review, Reviewed } from "../parts/review.js";
 import { Badge, Empty, Heading, Loaded, Table } from "../parts/states.js";
-import { EnrolledGait, Gait, Score } from "../parts/walk.js";
+import { SubjectPicker, searchEvents, searchSubjects } from "../parts/subject-picker.js";
+import { Done } from "../parts/teach.js";
+import { RecordingLink, Score } from "../parts/walk.js";
 import { html, useState } from "../view.js";
 
-const choices = (values, text = words) => [["", "Any"], ...values.map((value) => [value, text(value)])];
-const utc = (local) => local && new Date(local).toISOString();
-
 export function Events({ may, status }) {
-  const [filters, setFilters] = useState({});
-  const [reviews, setReviews] = useState({});
+  const [filters, setFilters] = useFilters();
   const [open, setOpen] = useState();
-  const cameras = useLoad(async () => (await get("/cameras")).items.map(({ id }) => id));
-  const pages = usePages("/events", { ...filters, order: "newest" });
+  const [done, setDone] = useState();
+  const cameras = useCameras(0);
+  const search = may("operator") ? searchSubjects : searchEvents;
+  const pages = usePages("/events", filters, async () => ({ ...(await toQuery(filters, search)), order: "newest" }));
+  const exportCsv = async () => download("/events/export", await toQuery(filters, search), "events.csv");
+  const reread = (id) => get(`/events/${id}`).then(pages.update, pages.reload);
 
-  function filter(event) {
-    event.preventDefault();
-    const values = valuesOf(event.currentTarget);
-    setFilters({ ...values, subject: values.subject.trim(), since: utc(values.since), until: utc(values.until) });
-  }
-
-  function reviewed({ id, review }) {
-    setReviews({ ...reviews, [id]: review });
+  function close(taught) {
+    if (taught) setDone({ ...taught, id: open.id });
     setOpen();
+    reread(open.id);
   }
 
+  function undone() {
+    setDone();
+    reread(done.id);
+  }
+
+  const button = (event, text) => html`<button class="quiet" onClick=${() => setOpen(event)}>${text}</button>`;
   const columns = {
     Time: ({ time }) => moment(time),
-    Camera: ({ camera }) => camera,
+    Camera: (event) => html`${event.camera}<${RecordingLink} event=${event} />`,
     Decision: ({ decision, reason }) => html`<${Badge} value=${decision} />
       ${decision === "inconclusive" && html`<small>${words(reason)}</small>`}`,
-    Subject: (event) => (event.subject ? html`<strong>${who(event)}</strong>` : "–"),
+    Subject: (event) => !event.subject ? "–" : html`<strong>${who(event)}</strong>${event.name && html`<small>${event.subject}</small>`}`,
     Score: (event) => (event.score == null ? "–" : html`<${Score} walk=${event} />`),
-    Review: (event) => !event.subject ? "–" : html`<span class="row tight">
-      ${event.review && html`<${Badge} value=${event.review} />`}
-      ${may("operator") && html`<button class="quiet" onClick=${() => setOpen(event)}>Review</button>`}
+    Review: (event) => html`<span class="row tight">
+      <${Reviewed} event=${event} />
+      ${event.subject ? may("operator") && button(event, "Review") : may("admin") && event.kept_until && button(event, "Say who")}
     </span>`,
   };
-  const empty = html`<${Empty} title="No events"><p>${Object.values(filters).some(Boolean)
+  const empty = html`<${Empty} title="No events"><p>${Object.keys(filters).length
     ? "None passes these filters."
     : `Each walk past a camera is listed here, for ${status.event_days} days.`}</p><//>`;
 
   return html`<${Heading} title="Events">
       <button onClick=${pages.reload}>Refresh</button>
-      <${Action} onClick=${() => download("/events/export", filters, "events.csv")}>Export CSV<//>
+      <${Action} onClick=${exportCsv}>Export CSV<//>
     <//>
-    <form class="card filters" aria-label="Filters" onChange=${filter} onSubmit=${filter}>
-      <${Field} label="Camera" name="camera" options=${choices(cameras.data ?? [], String)} />
-      <${Field} label="Subject's id" name="subject" type="search" />
-      <${Field} label="Decision" name="decision" options=${choices(["match", "unknown", "inconclusive"])} />
-      <${Field} label="Review" name="review" options=${choices(["pending", "confirmed", "rejected"])} />
-      <${Field} label="From" name="since" type="datetime-local" />
-      <${Field} label="Until" name="until" type="datetime-local" />
-    </form>
+    <${Filters} filters=${filters} onChange=${setFilters} error=${pages.error}>
+      <${Field} label="Camera" name="camera" initial=${filters.camera} options=${orAny(cameras.data?.map(({ id }) => id))} />
+      <${SubjectPicker} initial=${filters.subject} search=${search} />
+      <${Field} label="Decision" name="decision" initial=${filters.decision} options=${orAny(["match", "unknown", "inconclusive"], words)} />
+      <${Field} label="Review" name="review" initial=${filters.review} options=${orAny(["pending", "confirmed", "rejected"], words)} />
+    <//>
+    ${done && html`<${Done} key=${done} done=${done} onUndone=${undone} />`}
     <${Loaded} state=${pages} empty=${empty}>${(events) => html`
-      <${Table} label="Events" columns=${columns}
-        rows=${events.map((event) => ({ ...event, review: reviews[event.id] ?? event.review }))} />
+      <${Table} label="Events" columns=${columns} rows=${events} />
       ${pages.more && html`<${Action} onClick=${pages.more}>Show more<//>`}`}<//>
-    ${open && html`<${Review} event=${open} onReviewed=${reviewed} onClose=${() => setOpen()} />`}`;
-}
-
-function Review({ event, onReviewed, onClose }) {
-  const { url, error } = usePicture(event.review !== "rejected" && `/events/${event.id}/preview`);
-  const decide = (review) => () => send("PUT", `/events/${event.id}/review`, { review }).then(onReviewed);
-  return html`<${Dialog} title=${`Was this ${who(event)}?`} onClose=${onClose}>
-    <div class="gaits">
-      <${Gait} preview=${url}>
-        <strong>${error || event.review === "rejected" ? "Preview erased" : `Seen on ${event.camera}`}</strong>
-        <small>${moment(event.time)}</small>
-      <//>
-      <${EnrolledGait} subject=${event.subject} walk=${event}>
-        <strong>Enrolled</strong><${Score} walk=${event} />
-      <//>
-    </div>
-    <p class="muted">
-      Up to ${percent(event.far)} of strangers match someone on this camera. Rejecting erases the preview.
-    </p>
-    <div class="row">
-      <${Action} class="primary" onClick=${decide("confirmed")}>Confirm match<//>
-      <${Action} class="danger" onClick=${decide("rejected")}>Reject match<//>
-    </div>
-  <//>`;
+    ${open && html`<${Review} listed=${open} mayTeach=${may("admin")} onClose=${close} />`}`;
 }

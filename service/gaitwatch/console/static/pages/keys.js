@@ -15,9 +15,8 @@ export function Keys() {
   const keys = useLoad(async () => (await get("/admin/keys")).items);
   const [made, setMade] = useState();
 
-  async function create(values, form) {
-    setMade(await send("POST", "/admin/keys", values));
-    form.reset();
+  async function create({ name, role }) {
+    setMade(await send("POST", "/admin/keys", { name: name.trim() || name, role }));
     keys.reload();
   }
 
@@ -31,7 +30,7 @@ export function Keys() {
 
   return html`<${Heading} title="Keys" />
     <div class="card">
-      <${Form} inline button="Make key" onSubmit=${create}>
+      <${Form} key=${made?.key} inline button="Make key" onSubmit=${create}>
         <${Field} label="Name" name="name" required maxlength="100" autocomplete="off" />
         <${Field} label="Role" name="role" options=${ROLES} />
       <//>

@@ -1,45 +1,48 @@
 import { follow, get } from "../api.js";
 import { clock, count, who } from "../format.js";
-import { useLoad } from "../hooks.js";
-import { LivePicture } from "../parts/picture.js";
+import { useCameras, useLoad } from "../hooks.js";
+import { Keeping, LivePicture } from "../parts/picture.js";
 import { Badge, Empty, Heading, Loaded } from "../parts/states.js";
+import { RecordingLink } from "../parts/walk.js";
 import { html, useEffect, useState } from "../view.js";
 
 const FEED_LENGTH = 15;
-const TRACKS_KEPT = 50;
+const FEED_EVERY_MS = 3000; // so that the name of someone who is erased goes
+const RESULT_SHOWN_MS = 6000;
 
 export function Live({ may, status }) {
-  const cameras = useLoad(async () => (await get("/cameras")).items, [], 1500);
-  const earlier = useLoad(async () => (await get("/events", { order: "newest", limit: FEED_LENGTH })).items);
-  const [heard, setHeard] = useState([]);
-  const [latest, setLatest] = useState([]);
+  const cameras = useCameras();
+  const feed = useLoad(async () => (await get("/events", { order: "newest", limit: FEED_LENGTH })).items, [], FEED_EVERY_MS);
+  const [results, setResults] = useState([]);
 
   useEffect(() => {
     const leaving = new AbortController();
     follow((message) => {
       if (!message.decision) return cameras.reload();
-      setLatest((all) => [...all.slice(-TRACKS_KEPT), { ...message, heardAt: Date.now() }]);
-      if (message.final) setHeard((all) => [message, ...all].slice(0, FEED_LENGTH));
+      if (message.final) feed.reload();
+      // A walk in progress is held to a stricter threshold, so it is too early to call anyone unknown.
+      if (!message.final && !message.subject) return;
+      setResults((all) => [...all, message]);
+      setTimeout(() => setResults((all) => all.filter((each) => each !== message)), RESULT_SHOWN_MS);
     }, leaving.signal);
     return () => leaving.abort();
   }, []);
 
-  const byTrack = ({ id }) => Object.fromEntries(latest.filter((walk) => walk.camera === id).map((walk) => [walk.track, walk]));
-  const isNew = (event) => !heard.some(({ id }) => id === event.id);
-  const feed = { ...earlier, data: earlier.data && [...heard, ...earlier.data.filter(isNew)].slice(0, FEED_LENGTH) };
+  const resultsOf = ({ id }) => results.filter((walk) => walk.camera === id);
 
+  // The shell already says when the service cannot be reached.
   return html`<${Heading} title="Live" />
-    <${Loaded} state=${cameras} empty=${html`<${FirstSteps} may=${may} status=${status} />`}>${(all) => html`
+    <${Loaded} state=${cameras.data ? { data: cameras.data } : cameras} empty=${html`<${FirstSteps} may=${may} status=${status} />`}>${(all) => html`
       <div class="live">
         <div class="cameras">
-          ${all.map((camera) => html`<${Camera} key=${camera.id} camera=${camera} latest=${byTrack(camera)} />`)}
+          ${all.map((camera) => html`<${Camera} key=${camera.id} camera=${camera} results=${resultsOf(camera)} may=${may} />`)}
         </div>
         <section class="card stack" aria-label="Latest walks">
           <h2>Latest walks</h2>
-          <${Loaded} state=${feed} empty=${html`<p class="muted">Nobody has walked past yet.</p>`}>${(events) => html`
+          <${Loaded} state=${feed.error ? { ...feed, data: null } : feed} empty=${html`<p class="muted">Nobody has walked past yet.</p>`}>${(events) => html`
             <ul class="feed" aria-live="polite">${events.map((event) => html`<li key=${event.id}>
               <span><strong>${event.subject ? who(event) : "Someone"}</strong>
-                <small>${event.camera} · ${clock(event.time)}</small></span>
+                <small>${event.camera} · ${clock(event.time)}</small><${RecordingLink} event=${event} /></span>
               <${Badge} value=${event.decision} />
             </li>`)}</ul>
             <a href="#/events">All events</a>`}<//>
@@ -47,13 +50,14 @@ export function Live({ may, status }) {
       </div>`}<//>`;
 }
 
-const Camera = ({ camera, latest }) => html`<section class="card flush" aria-label=${camera.id}>
-  <${LivePicture} camera=${camera} latest=${latest} />
+const Camera = ({ camera, results, may }) => html`<section class="card flush" aria-label=${camera.id}>
+  <${LivePicture} camera=${camera} results=${results} />
   <div class="stack tight padded">
     <div class="row apart"><h2>${camera.id}</h2><${Badge} value=${camera.state} /></div>
-    <small>
+    <small hidden=${camera.state === "unknown"}>
       ${camera.fps} fps · ${camera.lag_s.toFixed(1)} s behind · ${count(camera.walks, "walk")} from ${camera.people} seen
     </small>
+    <${Keeping} camera=${camera} linked=${may("admin")} />
     ${camera.error && html`<p class="note bad">${camera.error}</p>`}
     ${camera.warnings.map((warning) => html`<p class="note warn">${warning.advice}</p>`)}
   </div>

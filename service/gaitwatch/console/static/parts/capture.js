@@ -1,67 +1,84 @@
 // Enrolment from a camera: collect its next walks, then say which are the subject's.
+// The service holds the capture, so a reload or another tab takes it up again.
 import { get, path, send } from "../api.js";
 import { clock } from "../format.js";
-import { useLoad } from "../hooks.js";
-import { html, useEffect, useRef, useState } from "../view.js";
-import { Check, Field, Form } from "./controls.js";
+import { useCameras, useLoad } from "../hooks.js";
+import { html, useEffect, useState } from "../view.js";
+import { Action, Check, Field, Form } from "./controls.js";
 import { Outcome } from "./enrol.js";
 import { LivePicture } from "./picture.js";
-import { Loaded } from "./states.js";
+import { Badge, Loaded } from "./states.js";
 import { Gait } from "./walk.js";
 
-export function EnrolFromCamera({ subject, onEnrolled }) {
-  const cameras = useLoad(async () => (await get("/cameras")).items.filter((each) => each.state === "online"), [], 2000);
-  const [{ capture, result }, setState] = useState({});
-  const start = async ({ camera, walks }) =>
-    setState({ capture: await send("POST", "/admin/captures", { subject, camera, walks: Number(walks) }) });
+const OPEN_EVERY_MS = 1000;
+const IDLE_EVERY_MS = 5000;
 
-  function end(enrolled) {
-    setState({ result: enrolled });
-    onEnrolled();
+export const timeLeft = ({ left_s }) => `${Math.floor(left_s / 60)}:${String(left_s % 60).padStart(2, "0")} left`;
+
+export function EnrolFromCamera({ subject, onEnrolled }) {
+  const cameras = useCameras();
+  // `watched` is the capture that was last shown; `ended` is one that this page has ended, with its `result`.
+  const [{ watched, ended, result }, setState] = useState({});
+  const open = useLoad(async () => (await get("/admin/captures", { subject })).items, [subject], watched ? OPEN_EVERY_MS : IDLE_EVERY_MS);
+  const capture = open.data?.find(({ id }) => id !== ended);
+  useEffect(() => void (capture && setState({ watched: capture.id, ended })), [capture?.id]);
+
+  async function start({ camera, walks }) {
+    await send("POST", "/admin/captures", { subject, camera, walks: Number(walks) });
+    open.reload();
   }
 
-  if (capture) return html`<${Capture} capture=${capture} onEnd=${end} onDiscard=${() => setState({})} />`;
-  const none = html`<p class="muted">No camera is online. <a href="#/cameras">Add one</a>.</p>`;
-  return html`${result && html`<${Outcome} result=${result} />`}
-    <${Loaded} state=${cameras} empty=${none}>${(online) => html`
-      <${Form} inline button="Start capturing" onSubmit=${start}>
-        <${Field} label="Camera" name="camera" options=${online.map(({ id }) => [id, id])} />
-        <${Field} label="Walks" name="walks" type="number" min="1" max="20" initial="4" required />
-      <//>`}<//>`;
+  function end(enrolled) {
+    setState({ ended: capture.id, result: enrolled });
+    if (enrolled) onEnrolled();
+  }
+
+  const none = html`<p class="muted">There is no camera. <a href="#/cameras">Add one</a>.</p>`;
+  const form = (all) => html`${result && html`<${Outcome} result=${result} />`}
+    ${watched && html`<p class="note warn" role="status">
+      The capture has ended: its time ran out, or someone else finished it. Walks that nobody enrolled are erased.
+    </p>`}
+    <${Form} inline button="Start capturing" onSubmit=${start}>
+      <${Field} label="Camera" name="camera" initial=${all.find(({ state }) => state === "online")?.id}
+        options=${all.map(({ id, state }) => [id, state === "online" ? id : `${id} (${state})`])} />
+      <${Field} label="Walks" name="walks" type="number" min="1" max="20" initial="4" required />
+    <//>`;
+  return html`<${Loaded} state=${open}>${() => capture
+    ? html`<${Capture} key=${capture.id} capture=${capture} cameras=${cameras.data} onEnd=${end} />`
+    : html`<${Loaded} state=${cameras} empty=${none}>${form}<//>`}<//>`;
 }
 
-function Capture({ capture, onEnd, onDiscard }) {
+function Capture({ capture, cameras, onEnd }) {
+  const { walks, wanted } = capture;
   const route = path`/admin/captures/${capture.id}`;
-  const isOpen = useRef(true);
-  const [polling, setPolling] = useState(true);
+  const absent = { id: capture.camera, state: cameras ? "removed" : "unknown", watch: [], ignore: [] };
+  const camera = cameras?.find(({ id }) => id === capture.camera) ?? absent;
   const [forcible, setForcible] = useState(false);
-  const state = useLoad(async () => (isOpen.current ? get(route) : capture), [route], polling ? 1000 : 0);
-  useEffect(() => void (state.data?.walks.length >= capture.wanted && setPolling(false)), [state.data]);
-  // Leaving erases the walks now, since some may be passers-by's.
-  useEffect(() => () => isOpen.current && send("DELETE", route).catch(() => {}), [route]);
 
   async function confirm({ force, ...ticked }) {
-    const walks = Object.keys(ticked).map(Number);
-    if (!walks.length) throw new Error("Tick the walks that are this person's.");
-    isOpen.current = false;
-    onEnd(await send("POST", `${route}/confirmation`, { walks, force: Boolean(force) }).catch((error) => {
+    const numbers = Object.keys(ticked).map(Number);
+    if (!numbers.length) throw new Error("Tick the walks that are this person's.");
+    onEnd(await send("POST", `${route}/confirmation`, { walks: numbers, force: Boolean(force) }).catch((error) => {
       setForcible(Boolean(error.problem?.forcible));
-      isOpen.current = true;
       throw error;
     }));
   }
 
-  const discard = html`<button type="button" onClick=${onDiscard}>Discard all</button>`;
-  return html`<${LivePicture} camera=${{ id: capture.camera, state: "online" }} />
-    <${Loaded} state=${state}>${({ walks }) => html`
-      <${Form} button="Enrol the ticked walks" extra=${discard} onSubmit=${confirm}>
-        <label class="progress" role="status">
-          ${walks.length} of ${capture.wanted} walks seen. Have the person walk past alone, both ways.
-          <progress value=${walks.length} max=${capture.wanted} />
-        </label>
-        <div class="gaits">${walks.map((walk) => html`<${Gait} key=${walk.number} preview=${walk.preview}>
-          <${Check} name=${walk.number} label=${clock(walk.time)} />
-        <//>`)}</div>
-        ${forcible && html`<${Check} name="force" label="Enrol them anyway" />`}
-      <//>`}<//>`;
+  const discard = html`<${Action} onClick=${() => send("DELETE", route).then(() => onEnd())}>Discard all<//>`;
+  return html`<div class="row apart">
+      <span class="row tight"><strong>Capturing from ${camera.id}</strong><${Badge} value=${camera.state} /></span>
+      <small>${timeLeft(capture)}</small>
+    </div>
+    <${LivePicture} camera=${camera} />
+    ${camera.error && html`<p class="note bad">${camera.error} The capture goes on when the camera is back.</p>`}
+    <${Form} button="Enrol the ticked walks" extra=${discard} onSubmit=${confirm}>
+      <label class="progress" role="status">
+        ${walks.length} of ${wanted} walks seen. ${walks.length < wanted && "Have the person walk past alone, both ways."}
+        <progress value=${walks.length} max=${wanted} />
+      </label>
+      <div class="gaits">${walks.map((walk) => html`<${Gait} key=${walk.number} preview=${walk.preview}>
+        <${Check} name=${walk.number} label=${clock(walk.time)} />
+      <//>`)}</div>
+      ${forcible && html`<${Check} name="force" label="Enrol them anyway" />`}
+    <//>`;
 }

@@ -1,33 +1,47 @@
 // Enrolment from clips: each file gets its own progress and its own outcome.
-import { path, upload } from "../api.js";
+import { upload } from "../api.js";
 import { count, seconds } from "../format.js";
-import { useObjectUrl } from "../hooks.js";
+import { useObjectUrl, useUploads } from "../hooks.js";
 import { html, useEffect, useRef, useState } from "../view.js";
 import { DropZone } from "./controls.js";
 import { Failure, Progress } from "./states.js";
 import { Gait } from "./walk.js";
 import { InputFields } from "./input.js";
 
-export function EnrolClips({ subject, onEnrolled }) {
-  const [jobs, setJobs] = useState([]);
-  const [input, setInput] = useState({});
-  const queue = useRef(Promise.resolve());
+const ERASED = ["subject_not_found", "subject_erased"];
 
-  function enrol(job, choice) {
-    const update = (state) => setJobs((all) => all.map((each) => (each.job === job ? { job, choice, ...state } : each)));
-    const route = path`/admin/subjects/${subject}/clips`;
-    update({ sent: 0 });
-    queue.current = queue.current
-      .then(() => upload(route, [job.file], { ...job.input, ...choice }, (sent) => update({ sent })))
-      .then((result) => update({ result }), (error) => update({ error }))
-      .then(onEnrolled);
+// `exists` says whether the person at `route` is enrolled already.
+export function EnrolClips({ route, exists, onEnrolled }) {
+  const [input, setInput] = useState({});
+  // The queue makes a person only if they were new when the files came, and only once, so that an erasure holds.
+  const person = useRef({}).current;
+  if (exists) person.isKnown = true;
+
+  async function send(job, onProgress, signal) {
+    if (person.erasure) throw person.erasure;
+    const query = { ...job.input, ...job.choice, expect: person.isKnown ? "existing" : "new" };
+    try {
+      const result = await upload(`${route}/clips`, [job.file], query, onProgress, signal);
+      person.isKnown = true;
+      return result;
+    } catch (error) {
+      if (!ERASED.includes(error.problem?.code)) throw error;
+      person.erasure = new Error("This person has been erased, so the clip was not enrolled.");
+      throw person.erasure;
+    } finally {
+      if (!signal.aborted) onEnrolled();
+    }
   }
+
+  const { jobs, start: enrol } = useUploads(send);
 
   function add(files) {
-    const added = files.map((file) => ({ file, input }));
-    setJobs((all) => [...all, ...added.map((job) => ({ job, sent: 0 }))]);
-    added.forEach((job) => enrol(job));
+    if (person.erasure) Object.assign(person, { erasure: null, isKnown: exists });
+    files.forEach((file) => enrol({ file, input }));
   }
+
+  // With the settings as they are now, since the user may have corrected them.
+  const retry = (job, choice) => enrol(Object.assign(job, { input }), choice);
 
   return html`<div class="stack">
     <${DropZone} label="Drop clips of this person walking" multiple onFiles=${add} />
@@ -39,8 +53,9 @@ export function EnrolClips({ subject, onEnrolled }) {
       ${error?.problem?.walkers
         ? html`<${WalkerChoice} file=${job.file} walkers=${error.problem.walkers} onPick=${(track) => enrol(job, { track })} />`
         : html`<${Failure} error=${error} />`}
-      ${error?.problem?.forcible && html`<div class="row">
-        <button onClick=${() => enrol(job, { ...choice, force: true })}>Enrol it anyway</button>
+      ${error?.status != null && html`<div class="row">
+        <button onClick=${() => retry(job, choice)}>Try again</button>
+        ${error.problem?.forcible && html`<button onClick=${() => enrol(job, { ...choice, force: true })}>Enrol it anyway</button>`}
       </div>`}
     </div>`)}
   </div>`;

@@ -1,12 +1,11 @@
 // What kind of recording is about to be sent.
-import { get } from "../api.js";
-import { useLoad } from "../hooks.js";
+import { useCameras } from "../hooks.js";
 import { html, useId } from "../view.js";
 import { Check, Field } from "./controls.js";
 
 export function InputFields({ value, onChange }) {
   const setMasks = (event) => onChange({ ...value, input: event.target.checked ? "silhouettes" : "video" });
-  const cameras = useLoad(async () => (await get("/cameras")).items);
+  const cameras = useCameras(0);
   const list = useId();
   return html`<${Field} label="Filmed by" list=${list} maxlength="100"
     hint="A camera's id, or any label for where the clip comes from. With one, more people are named on another day."

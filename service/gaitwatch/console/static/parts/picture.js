@@ -1,15 +1,16 @@
 // A camera's live picture. It is only asked for while it is on the screen.
 import { get, path } from "../api.js";
-import { who, words } from "../format.js";
+import { count, hours, who, words } from "../format.js";
 import { useLoad } from "../hooks.js";
 import { html, useEffect, useRef, useState } from "../view.js";
-import { toneOf } from "./states.js";
+import { Badge, toneOf } from "./states.js";
+import { Zones, zonesOf } from "./zones.js";
 
 const PAUSE_MS = 90;
-const NAME_KEPT_MS = 5000; // track numbers start again when a camera does
+const RESULTS_SHOWN = 3;
 
-// `latest` has each track's latest decision.
-export function LivePicture({ camera, latest = {} }) {
+// `results` are the camera's recent decisions, oldest first. They stay on the picture after the person has left it.
+export function LivePicture({ camera, results = [] }) {
   const frame = useRef();
   const [onScreen, setOnScreen] = useState(false);
   useEffect(() => {
@@ -19,23 +20,37 @@ export function LivePicture({ camera, latest = {} }) {
   }, []);
   const wanted = onScreen && camera.state === "online";
   const load = async () => wanted && get(path`/cameras/${camera.id}/live`);
-  const { data } = useLoad(load, [camera.id, wanted], wanted ? PAUSE_MS : 0);
-  const decided = ({ track }) => Date.now() - latest[track]?.heardAt < NAME_KEPT_MS && latest[track];
+  const { data, error } = useLoad(load, [camera.id, wanted], wanted ? PAUSE_MS : 0);
+  const byTrack = new Map(results.map((walk) => [walk.track, walk]));
+  const absence = error?.message ?? (camera.state === "online" ? "Loading…" : words(camera.state));
 
-  return html`<div ref=${frame} class="screen">${data
+  return html`<div ref=${frame} class="screen">${data && !error
     ? html`<svg viewBox=${`0 0 ${data.size.join(" ")}`} role="img" aria-label=${`Live picture of ${camera.id}`}>
         <image href=${data.picture} width=${data.size[0]} height=${data.size[1]} />
+        <${Zones} zones=${zonesOf(camera)} width=${data.size[0]} height=${data.size[1]} />
         ${data.figures.map((figure) => html`
-          <${Figure} key=${figure.track} figure=${figure} walk=${decided(figure)} size=${data.size} />`)}
+          <${Figure} key=${figure.track} figure=${figure} walk=${byTrack.get(figure.track)} size=${data.size} />`)}
       </svg>`
-    : html`<p>${camera.state === "online" ? "Loading…" : words(camera.state)}</p>`}</div>`;
+    : html`<p>${absence}</p>`}
+    <div class="results">${[...byTrack.values()].slice(-RESULTS_SHOWN).map((walk) => walk.subject
+      ? html`<span class="badge good">${who(walk)}</span>`
+      : html`<${Badge} value=${walk.decision} />`)}
+    </div>
+  </div>`;
 }
+
+// Everyone who sees a camera is told that it keeps passers-by's walks.
+export const Keeping = ({ camera, linked }) => camera.keep_unknown_h > 0 && html`<small class="keeping">
+  Keeps unnamed walks for ${hours(camera.keep_unknown_h)}:${" "}
+  ${linked
+    ? html`<a href=${path`#/unnamed?camera=${camera.id}`}>${count(camera.unnamed_walks, "walk")} waiting</a>`
+    : `${count(camera.unnamed_walks, "walk")} waiting`}
+</small>`;
 
 function Figure({ figure, walk, size }) {
   const [x, y, width, height] = figure.box;
   const unit = size[0] / 100;
-  // A walk in progress is held to a stricter threshold, so it is too early to call anyone unknown.
-  const label = walk?.subject || walk?.final ? who(walk) : words(figure.flaw ?? "measuring");
+  const label = walk ? who(walk) : words(figure.flaw ?? "measuring");
   const middle = Math.min(Math.max(x + width / 2, label.length * unit), size[0] - label.length * unit);
   const barTop = Math.min(y + height + unit, size[1] - unit);
   return html`<g class=${`figure ${toneOf(walk?.decision)}`}>

@@ -23,6 +23,8 @@ export const Progress = ({ sent }) => html`<label class="progress">
 // `children` is a function of the data. `empty` stands in for an empty list.
 export function Loaded({ state, empty, children }) {
   const { data, error, reload } = state;
+  // Filters say beside themselves what is wrong with them.
+  if (error?.fields && !error.problem) return html`<p class="muted">Correct the filter to see the list.</p>`;
   const failure = error && html`<p class="note bad" role="alert">
     ${error.message} <button class="quiet" onClick=${reload}>Try again</button>
   </p>`;
@@ -33,8 +35,9 @@ export function Loaded({ state, empty, children }) {
 export const Heading = ({ title, children }) =>
   html`<div class="heading"><h1>${title}</h1><div class="row">${children}</div></div>`;
 
-// At a phone's width each row becomes a card, with the headings beside the values.
-export const Table = ({ label, columns, rows, id = (row) => row.id }) => html`<div class="card flush">
+// Where there is little room each row becomes a card, with the headings beside the values.
+export const Table = ({ label, columns, rows, id = (row) => row.id }) => html`<div class="card flush table"
+    role="region" aria-label=${`${label}, a table`} tabindex="0">
   <table aria-label=${label}>
     <thead><tr>${Object.keys(columns).map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr key=${id(row)}>

@@ -13,9 +13,24 @@ export function Gait({ preview, children }) {
   </figure>`;
 }
 
+// Shows an event's `picture`, from usePicture, or else why it cannot.
+export function EventGait({ picture, children }) {
+  const { url, error, reload } = picture;
+  const isGone = error?.problem?.code === "no_preview";
+  return html`<${Gait} preview=${url}>
+    ${children}
+    ${isGone && html`<small>The preview has been erased.</small>`}
+    ${error && !isGone && html`<small class="fault" role="alert">The preview did not load. ${error.message}</small>
+      <button type="button" class="quiet" onClick=${reload}>Try again</button>`}
+  <//>`;
+}
+
+export const RecordingLink = ({ event }) => event.recording_url &&
+  html`<small><a href=${event.recording_url} target="_blank" rel="noopener noreferrer">Open recording</a></small>`;
+
 export function EnrolledGait({ subject, walk, children }) {
-  const { url } = usePicture(path`/subjects/${subject}/preview`, { view_deg: walk.view_deg });
-  return html`<${Gait} preview=${url}>${children}<//>`;
+  const { url, error } = usePicture(path`/subjects/${subject}/preview`, { view_deg: walk.view_deg });
+  return html`<${Gait} preview=${url}>${children}${error && html`<small class="fault">${error.message}</small>`}<//>`;
 }
 
 // `lead` is a candidate of `walk`, or the walk itself.
