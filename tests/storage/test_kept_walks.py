@@ -110,13 +110,15 @@ def test_a_kept_walk_leaves_no_trace_and_no_restore_brings_it_back(site, observa
     assert count(site.database, tables.kept_walks) == 0
 
 
-def test_a_restore_keeps_a_waiting_match_and_its_reviewer(site, tmp_path):
+def test_a_restore_keeps_a_waiting_match_its_reviewer_and_a_shorter_time(site, tmp_path):
     event = site.keep("match")
     backup.back_up(site.database, tmp_path / "backup")
     site.events.review(event, "confirmed", "desk")
+    site.cameras.change("door", CameraChange(keep_unknown_h=0), id, "tester")
     site.restore(tmp_path / "backup")
     assert site.events.kept.outlines(event) == site.walk.outlines.archive
     assert site.events.get(event).reviewed_by == "desk"
+    assert CameraStore(site.database).plan().configs["door"].keep_unknown_h == 0
 
 
 def test_a_walk_goes_to_one_person_and_an_undo_has_its_time(site):

@@ -11,7 +11,7 @@ from gaitwatch.cluster.messages import WALKS
 
 log = logging.getLogger(__name__)
 
-MAX_WAITING = 10_000  # walks, of about 15 kB each
+MAX_WAITING = 10_000  # walks, of about 30 kB each
 
 
 class WalkPublisher:

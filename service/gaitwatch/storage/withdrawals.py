@@ -30,6 +30,7 @@ def withhold(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site
     _drop_walks_no_longer_kept(backup, site)
     removed = _drop_removed_cameras(backup, site)
     paused = _pause_stopped_cameras(backup, backup_key, site, site_key)
+    _carry_shorter_keeping(backup, backup_key, site, site_key)
     return Withheld(subjects, removed, paused)
 
 
@@ -94,10 +95,21 @@ def _pause_stopped_cameras(backup: sa.Connection, backup_key: Codec, site: sa.Co
     running = {config.id for config in _configs(site, site_key) if not config.paused}
     stopped = [config for config in _configs(backup, backup_key) if not config.paused and config.id not in running]
     for config in stopped:
-        plain = config.model_copy(update={"paused": True}).model_dump_json().encode()
-        sealed = backup_key.seal(plain, place(cameras.c.config, config.id))
-        backup.execute(cameras.update().filter_by(id=config.id).values(config=sealed))
+        _save(backup, backup_key, config.model_copy(update={"paused": True}))
     return [config.id for config in stopped]
+
+
+def _carry_shorter_keeping(backup: sa.Connection, backup_key: Codec, site: sa.Connection, site_key: Codec) -> None:
+    """A restore has no camera keep unnamed walks for longer than it does now."""
+    hours = {config.id: config.keep_unknown_h for config in _configs(site, site_key)}
+    for config in list(_configs(backup, backup_key)):
+        if hours.get(config.id, config.keep_unknown_h) < config.keep_unknown_h:
+            _save(backup, backup_key, config.model_copy(update={"keep_unknown_h": hours[config.id]}))
+
+
+def _save(connection: sa.Connection, key: Codec, config: CameraConfig) -> None:
+    sealed = key.seal(config.model_dump_json().encode(), place(cameras.c.config, config.id))
+    connection.execute(cameras.update().filter_by(id=config.id).values(config=sealed))
 
 
 def _configs(connection: sa.Connection, key: Codec) -> Iterator[CameraConfig]:
