@@ -33,7 +33,6 @@ class Console:
     """A browser page on a service's console."""
 
     def __init__(self, browser, address):
-        # Without the animations, a page costs a fraction of the CPU.
         self.page = page = browser.new_page(viewport=DESK, locale="en-GB", timezone_id=ZONE, reduced_motion="reduce")
         self.address = address
         self.errors = []

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.needs("chromium")
 
 def test_a_camera_is_taught_someone_and_then_names_them(admin, service, clip):
     page = admin.page
-    service.replay("lobby", clip(4, 2), paused=True, watch=[[[0, 0], [1, 0], [1, 1], [0, 1]]], far=0.03)
+    service.replay("foyer", clip(4, 2), paused=True, watch=[[[0, 0], [1, 0], [1, 1], [0, 1]]])
     admin.open("Unnamed walks")
     admin.sees("No camera keeps them")
     admin.open("Cameras")
@@ -23,7 +23,7 @@ def test_a_camera_is_taught_someone_and_then_names_them(admin, service, clip):
     admin.sees("Keeps unnamed walks for 2 days: 1 walk waiting")
     assert service.get("/admin/subjects", search="Four")["items"] == []
     page.get_by_role("link", name="1 walk waiting").click()
-    (event,) = service.events(camera="lobby")
+    (event,) = service.events(camera="foyer")
     expect(page.get_by_role("link", name="Open recording")).to_have_attribute("href", event["recording_url"])
     expect(page.get_by_alt_text("Energy image")).to_have_count(4)
     admin.sees("this alike")
@@ -41,11 +41,11 @@ def test_a_camera_is_taught_someone_and_then_names_them(admin, service, clip):
     admin.sees("Added 1 walk to Four.")
 
     admin.open("Live")
-    service.http.patch("/admin/cameras/lobby", json={})  # plays the file again
+    service.http.patch("/admin/cameras/foyer", json={})  # plays the file again
     expect(page.locator(".screen .zone.watch")).to_be_visible()
-    expect(page.locator(".results")).to_have_text("Four")
+    expect(page.locator(".results")).to_contain_text("Four at")
     admin.sees("played to its end")
-    expect(page.locator(".results")).to_have_text("Four", timeout=1)  # although they have left
+    expect(page.locator(".results")).to_contain_text("Four at", timeout=1)  # although they have left
     admin.open("Coverage")
     admin.sees("50% of 2 walks named")
     expect(page.get_by_role("row").filter(has_text="Four")).to_contain_text("1 walk")
@@ -59,19 +59,19 @@ def test_a_camera_is_taught_someone_and_then_names_them(admin, service, clip):
 
 def test_a_group_is_assigned_in_one_step_unless_another_admin_was_quicker(admin, service, observation):
     page = admin.page
-    service.add_camera("yard", "yard.mp4", paused=True, keep_unknown_h=1)
-    first = pass_by(service, observation(6), camera="yard")
+    service.add_camera("drive", "drive.mp4", paused=True, keep_unknown_h=1)
+    first = pass_by(service, observation(6), camera="drive")
     service.http.post("/admin/subjects/six/walks", json={"events": [first]}).raise_for_status()
     service.http.patch("/admin/subjects/six", json={"name": "Sixten"})
-    same = [pass_by(service, observation(6, 2), camera="yard", ago_s=ago_s) for ago_s in (300, 200, 100)]
-    other = pass_by(service, observation(7), camera="yard")
+    same = [pass_by(service, observation(6, 2), camera="drive", ago_s=ago_s) for ago_s in (300, 200, 100)]
+    other = pass_by(service, observation(7), camera="drive")
     admin.open("Unnamed walks")
-    group = page.get_by_role("article", name="3 walks on yard")
+    group = page.get_by_role("article", name="3 walks on drive")
     group.get_by_role("checkbox").first.uncheck()
     admin.check("unnamed")
     group.get_by_role("button", name="This is Sixten").dblclick()
     admin.sees("Added 1 walk to Sixten.")  # the two are one film
-    expect(page.get_by_role("article", name="1 walk on yard")).to_have_count(2)
+    expect(page.get_by_role("article", name="1 walk on drive")).to_have_count(2)
     assert [bool(service.get(f"/events/{each}")["kept_until"]) for each in same] == [False, False, True]
     admin.click("Undo")
     expect(group).to_be_visible()
@@ -85,10 +85,10 @@ def test_a_group_is_assigned_in_one_step_unless_another_admin_was_quicker(admin,
 
 def test_a_match_teaches_its_subject_or_the_one_it_really_was(admin, service, observation):
     for subject, walker in (("six", 6), ("seven", 7)):
-        events = [pass_by(service, observation(walker), camera="hall")]
+        events = [pass_by(service, observation(walker), camera="ramp")]
         service.http.post(f"/admin/subjects/{subject}/walks", json={"events": events}).raise_for_status()
-    wrong, right = (pass_by(service, observation(walker, 2), "six", camera="hall") for walker in (7, 6))
-    admin.visit("events?camera=hall&review=pending")
+    wrong, right = (pass_by(service, observation(walker, 2), "six", camera="ramp") for walker in (7, 6))
+    admin.visit("events?camera=ramp&review=pending")
     admin.click("Review")
     admin.click("Confirm, and add the walk")
     admin.sees("Added 1 walk to six.")

@@ -147,7 +147,7 @@ def test_two_people_one_after_the_other_are_not_enrolled_as_one(service, tmp_pat
 
 def test_a_camera_whose_rate_is_not_supported_is_warned_about(service, clip):
     warnings = service.replay("strict", clip(1, 2), far=0.0001, paused=True)["warnings"]
-    assert [each["code"] for each in warnings] == ["far_not_supported"] and "0.01" in warnings[0]["advice"]
+    assert [each["code"] for each in warnings] == ["far_not_supported"] and "1%" in warnings[0]["advice"]
     assert service.http.patch("/admin/cameras/strict", json={"far": 0.01}).json()["warnings"] == []
 
 

@@ -1,9 +1,9 @@
 // A camera's live picture. It is only asked for while it is on the screen.
 import { get, path } from "../api.js";
-import { count, hours, who, words } from "../format.js";
+import { clock, count, hours, who, words } from "../format.js";
 import { useLoad } from "../hooks.js";
 import { html, useEffect, useRef, useState } from "../view.js";
-import { Badge, toneOf } from "./states.js";
+import { toneOf } from "./states.js";
 import { Zones, zonesOf } from "./zones.js";
 
 const PAUSE_MS = 90;
@@ -32,9 +32,8 @@ export function LivePicture({ camera, results = [] }) {
           <${Figure} key=${figure.track} figure=${figure} walk=${byTrack.get(figure.track)} size=${data.size} />`)}
       </svg>`
     : html`<p>${absence}</p>`}
-    <div class="results">${[...byTrack.values()].slice(-RESULTS_SHOWN).map((walk) => walk.subject
-      ? html`<span class="badge good">${who(walk)}</span>`
-      : html`<${Badge} value=${walk.decision} />`)}
+    <div class="results">${[...byTrack.values()].slice(-RESULTS_SHOWN).map((walk) => html`
+      <span class=${`badge ${toneOf(walk.decision)}`}>${who(walk)} at ${clock(walk.time)}</span>`)}
     </div>
   </div>`;
 }
