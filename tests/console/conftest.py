@@ -4,7 +4,7 @@ from harness.browser import Console, chromium
 from harness.service import KEY
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as browser:
         yield browser

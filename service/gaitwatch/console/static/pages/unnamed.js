@@ -47,7 +47,7 @@ export function Unnamed() {
     ${steps.map((done) => html`<${Done} key=${done} done=${done}
       onUndone=${() => record((all) => all.filter((each) => each !== done))} />`)}
     <${Loaded} state=${state}>${({ groups, waiting }) => !groups.length ? empty : html`
-      <small>${count(waiting, "walk")} waiting. The latest ${groups.flatMap(idsOf).length} form ${count(groups.length, "group")}.</small>
+      <small>${count(waiting, "walk")} waiting. Shown: the latest ${groups.flatMap(idsOf).length}, in ${count(groups.length, "group")}.</small>
       ${groups.slice(0, shown).map((group) => html`<${Group} key=${idsOf(group).join()} group=${group} onDone=${onDone} />`)}
       ${groups.length > shown && html`<button onClick=${() => setShown(shown + GROUPS_AT_ONCE)}>Show more</button>`}`}<//>`;
 }
