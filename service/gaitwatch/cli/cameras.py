@@ -25,6 +25,10 @@ Label = Annotated[str | None, Option(help="In a cluster: only workers with this 
 Loop = Annotated[bool | None, Option(help="Replay a file for ever.")]
 Gate = Annotated[bool | None, Option(help="Leave an empty scene undecoded, the default; or decode every frame.")]
 Zones = Annotated[list[str] | None, Option(help='Corners as fractions, "0,0 0.5,0 0.5,1"; "" for none. Repeatable.')]
+KeptHours = Annotated[
+    float | None, Option(help="Keep unnamed walks this long, to teach from: 0 unless set, up to 336.")
+]
+RecordingUrl = Annotated[str | None, Option(help='A link to the video, with {camera}, {start} and {end}; "" for none.')]
 COLUMNS = ("id", "state", "fps", "lag_s", "people", "walks", "false_matches_per_day")
 
 
@@ -53,6 +57,8 @@ def add(
     aspect: Aspect = None,
     speed: Speed = None,
     rotate: Rotate = None,
+    keep_unknown_h: KeptHours = None,
+    recording_url: RecordingUrl = None,
 ) -> None:
     """Save a camera and start watching it."""
     from gaitwatch.schema.cameras import CameraConfig
@@ -61,6 +67,7 @@ def add(
         username, url=url, transport=transport, label=label, far=far, loop=loop, gate=gate, watch=watch, ignore=ignore
     )
     fields |= given(aspect=aspect, speed=speed, rotate=rotate)
+    fields |= _event_fields(keep_unknown_h, recording_url)
     status = service.client.add_camera(CameraConfig(id=camera, **fields))
     service.show(status, lambda: _print(status))
 
@@ -82,6 +89,8 @@ def change(
     aspect: Aspect = None,
     speed: Speed = None,
     rotate: Rotate = None,
+    keep_unknown_h: KeptHours = None,
+    recording_url: RecordingUrl = None,
 ) -> None:
     """Change only the given settings. --aspect 0 goes back to the stream's own."""
     fields = _fields(
@@ -90,6 +99,7 @@ def change(
     fields |= given(aspect=aspect, speed=speed, rotate=rotate)
     if aspect == 0:
         fields["aspect"] = None
+    fields |= _event_fields(keep_unknown_h, recording_url)
     _change(service, camera, fields)
 
 
@@ -159,6 +169,13 @@ def _fields(username: str | None, **options: Any) -> dict[str, Any]:
     return fields
 
 
+def _event_fields(keep_unknown_h: float | None, recording_url: str | None) -> dict[str, Any]:
+    fields = given(keep_unknown_h=keep_unknown_h)
+    if recording_url is not None:
+        fields["recording_url"] = recording_url or None
+    return fields
+
+
 def _polygon(text: str) -> list[list[float]]:
     try:
         return [[float(part) for part in corner.split(",")] for corner in text.split()]
@@ -168,7 +185,10 @@ def _polygon(text: str) -> list[list[float]]:
 
 def _print(*cameras: "CameraStatus") -> None:
     def notes(camera: "CameraStatus") -> str:
-        return " ".join([camera.error or "", *(warning.advice for warning in camera.warnings)]).strip()
+        said = [camera.error or "", *(warning.advice for warning in camera.warnings)]
+        if camera.keep_unknown_h:
+            said.append(f"Keeps unnamed walks for {camera.keep_unknown_h:g} h: {camera.unnamed_walks} now.")
+        return " ".join(said).strip()
 
     print_table(
         (*COLUMNS, "notes"), ([*(getattr(each, column) for column in COLUMNS), notes(each)] for each in cameras)
