@@ -19,7 +19,7 @@ HEAD_ROWS = slice(2, 7)
 HEAD_WEIGHT, STRIDE_WEIGHT = 0.7, 0.1
 STRIDE_PER_CADENCE = 0.7  # an exponent: slower walkers take shorter steps
 # Those sums for an average adult, in heights. From the front the body is wider, and no stride shows.
-SIDE_BREADTH, FRONT_BREADTH = 0.324, 0.275
+SIDE_BREADTH, FRONT_BREADTH = 0.332, 0.282
 MIN_TRAVEL = 0.05  # heights a second
 MAX_UPRIGHT_BREADTH = 2.2  # wider is someone who lies in the picture
 MAX_FILL = 0.68  # of its box: a person fills about half, and a vehicle three quarters
