@@ -18,7 +18,7 @@ from models.recipes.shards import rendered
 PEOPLE_SHARDS, CAMERA_SHARDS = range(1001, 1004), range(12)
 # Against 1 for how a person changes from day to day. A distortion is rare, but moves everyone the same way.
 SHARED_DISTORTION_WEIGHT, OWN_DISTORTION_WEIGHT = 4.0, 0.5
-RIDGE = 0.3  # of the day-to-day scatter's mean eigenvalue
+RIDGE, DISTORTION_RIDGE = 0.3, 0.2  # of the day-to-day scatter's mean eigenvalue
 DISTORTION_DIRECTIONS = 48
 CHANCES = np.array([0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5])
 NEAR_KNOT_DEG = 15
@@ -56,12 +56,12 @@ def fit(people: Floats, cameras: Floats, facing: Floats) -> Statistics:
     offsets = features - weights @ means
     between, daily = scatters(offsets)
     shared, own = scatters(cameras[:, :, 1, 1:].astype(float) - cameras[:, :, 0, 1:])
-    ridge = RIDGE * np.trace(daily) / count * np.eye(count)
+    sphere = np.trace(daily) / count * np.eye(count)
 
-    within = daily + SHARED_DISTORTION_WEIGHT * shared + OWN_DISTORTION_WEIGHT * own + ridge
+    within = daily + SHARED_DISTORTION_WEIGHT * shared + OWN_DISTORTION_WEIGHT * own + RIDGE * sphere
     whitener = leading_directions(between, within, count).T
     variances = np.maximum(np.sum(whitener * (between @ whitener), axis=0), 0)
-    telltales = leading_directions(shared, between + daily + 3 * ridge, DISTORTION_DIRECTIONS).T
+    telltales = leading_directions(shared, between + daily + DISTORTION_RIDGE * sphere, DISTORTION_DIRECTIONS).T
     telltales = np.linalg.solve(whitener, telltales)
 
     points = unit(offsets @ whitener * evened(variances))

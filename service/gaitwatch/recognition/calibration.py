@@ -32,17 +32,17 @@ class Relation(IntEnum):
 
 
 # By relation: the spread that real footage adds to rendered people's.
-REAL_SPREAD = np.array([0.095, 0.07, 0.095])
+REAL_SPREAD = np.array([0.09, 0.07, 0.09])
+MARGIN = 1.08
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-MARGIN = np.array([1.17, 1.11, 1.17])
-LEAST_WIDTH = np.array([0.123, 0.04, 0.123])
+LEAST_WIDTH = np.array([0.112, 0.04, 0.112])
 DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
 LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
 OWN_SPREADS = 2.8  # and from here on, the likeliest person is probably the walker
 # The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
-USUAL_SPREAD = 0.085
-SKEW_POWER = 0.35
+USUAL_SPREAD = 0.078
+SKEW_POWER = 0.9
 MEASURED_EXCEEDANCES = 10
 
 

@@ -12,7 +12,7 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people, before anyone shows the camera's mean
-UNNAMED_CAMERA_SIMILARITY = 0.025  # without sources, one subject may have a camera to themselves
+UNNAMED_CAMERA_SIMILARITY = 0.06  # without sources, one subject may have a camera to themselves
 UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
 CENTRE_BIAS_SIMILARITY = 0.75  # for each unit that both lean away from their centre
