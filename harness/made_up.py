@@ -13,7 +13,7 @@ STATISTICS = population_model().statistics
 FAULTY = np.linalg.qr(STATISTICS.distortions[:, :8])[0]  # left out, since this is sound footage
 UNWHITENER = (np.eye(len(FAULTY)) - FAULTY @ FAULTY.T) @ np.linalg.inv(STATISTICS.whitener)
 # Far fewer ways to differ than there are features, as among real people, whose similarities spread by about 0.09.
-BUILD = np.sqrt(STATISTICS.between) * (np.arange(len(UNWHITENER)) < 120) * 1.3
+BUILD = np.sqrt(STATISTICS.between) * (np.arange(len(UNWHITENER)) < 120) * 1.6
 
 
 @cache

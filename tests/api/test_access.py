@@ -97,7 +97,7 @@ def test_only_admins_see_more_of_a_cameras_address_than_its_host(service):
     cameras = {
         "query": ("http://127.0.0.1:9/video?u=admin&p=SECRET", "http://127.0.0.1"),
         "path": ("rtsps://SECRET:password@127.0.0.1:9/SECRET", "rtsps://127.0.0.1"),
-        "without a scheme": ("127.0.0.1/video?p=SECRET", "file://"),
+        "file": ("SECRET.mp4", "file://"),
     }
     messages = service.listen()
     for camera, (url, _) in cameras.items():

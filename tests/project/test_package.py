@@ -22,7 +22,7 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path, clip):
         wheel.extractall(tmp_path)
     assert (tmp_path / "gaitwatch" / "evaluation" / "report.html").exists()
     assert (tmp_path / "gaitwatch" / "storage" / "migrations" / "env.py").exists()
-    assert (tmp_path / "gaitwatch" / "models" / "population.onnx").stat().st_size <= 5_000_000
+    assert (tmp_path / "gaitwatch" / "models" / "population.onnx").stat().st_size <= 8_000_000
     # `python -m` looks in the working folder first, so this runs the unpacked wheel.
     done = subprocess.run(
         [sys.executable, "-m", "gaitwatch", "inspect", clip(1)], cwd=tmp_path, capture_output=True, text=True

@@ -157,9 +157,10 @@ def test_half_width_footage_is_inconclusive_also_for_the_subject_enrolled_from_i
         datasets.ffmpeg("-i", clip(walker), "-vf", "scale=iw/2:ih,setsar=1", tmp_path / f"{walker}.mp4")
         return tmp_path / f"{walker}.mp4"
 
-    service.enrol("narrow", half_width(7))
+    as_stored = {"aspect": 240 / 270}  # or it would be corrected
+    service.enrol("narrow", half_width(7), **as_stored)
     for walker in (8, 9):
-        (walk,) = service.identify(half_width(walker))["walks"]
+        (walk,) = service.identify(half_width(walker), **as_stored)["walks"]
         assert (walk["decision"], walk["reason"], walk["stranger_chance"]) == ("inconclusive", "unfamiliar_footage", 1)
 
 

@@ -13,6 +13,7 @@ from gaitwatch.arrays import Image
 from gaitwatch.gait.walk import Walk
 from gaitwatch.pipeline.scene_kinds import SceneKind
 from gaitwatch.video.frame import Frame
+from gaitwatch.video.repeats import MAX_HOLD_S
 from gaitwatch.video.writer import video_writer
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
@@ -66,9 +67,10 @@ class Recorder:
                 write(picture, frame.time_s)
 
     def _outlines_in(self, frame: Frame) -> dict[int, Silhouette]:
-        index = bisect_left(self._outlines, frame.time_s - SAME_FRAME_S, key=itemgetter(0))
-        was_analysed = index < len(self._outlines) and self._outlines[index][0] < frame.time_s + SAME_FRAME_S
-        return self._outlines[index][1] if was_analysed else {}
+        """A repeated frame was not analysed, and has the outlines of its original."""
+        index = bisect_right(self._outlines, frame.time_s + SAME_FRAME_S, key=itemgetter(0)) - 1
+        is_recent = index >= 0 and frame.time_s - self._outlines[index][0] <= MAX_HOLD_S
+        return self._outlines[index][1] if is_recent else {}
 
 
 def foreground(size: tuple[int, int], silhouettes: Iterable[Silhouette], scale: float = 1.0) -> Image:

@@ -17,7 +17,7 @@ from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.scene_kinds import SCENE_KINDS
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
-from gaitwatch.video.decoder import Decoder
+from gaitwatch.video.decoder import RepeatKeepingDecoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.masks import holds_images, image_frames, mask_frames
 from gaitwatch.vision.gate import GatedDecoder
@@ -102,11 +102,12 @@ def read_frames(
     on_cut: Callable[[float], None] | None = None,
     gated_by: Pipeline | None = None,
 ) -> Iterator[Frame]:
+    """Every frame; or, with `gated_by`, those that this pipeline needs."""
     if kind == Input.SILHOUETTES:
         return mask_frames(path, fps or DEFAULT_FPS, corrections=corrections, on_cut=on_cut)
     if holds_images(path):
         return image_frames(path, fps or DEFAULT_FPS, corrections=corrections)
-    make_decoder = partial(GatedDecoder, activity=gated_by) if gated_by else Decoder
+    make_decoder = partial(GatedDecoder, activity=gated_by) if gated_by else RepeatKeepingDecoder
     return clip_frames(path, make_decoder, corrections=corrections, on_cut=on_cut)
 
 

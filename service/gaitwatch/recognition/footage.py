@@ -12,7 +12,7 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people, before anyone shows the camera's mean
-UNNAMED_CAMERA_SIMILARITY = 0.06  # without sources, one subject may have a camera to themselves
+UNNAMED_CAMERA_SIMILARITY = 0.075  # without sources, one subject may have a camera to themselves
 UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
 CENTRE_BIAS_SIMILARITY = 0.75  # for each unit that both lean away from their centre
@@ -30,7 +30,9 @@ def from_few_people(templates: Templates, relations: Labels, view_deg: float, ce
     # Two sources' centres often hold the same people, whose absence then makes a walk and a template alike.
     same_crowd = OTHER_DAY_SIMILARITY * centre.people / (centre.people + SITE_WORTH_PEOPLE) ** 2
     unlearned = lone_camera + (relations == Relation.OTHER) * same_crowd
-    unlearned += (relations == Relation.UNKNOWN) * UNNAMED_CAMERA_SIMILARITY
+    # Among very few people, `lone_camera` allows for that already.
+    among_many = templates.rows["centre_people"] / (templates.rows["centre_people"] + SITE_WORTH_PEOPLE)
+    unlearned += (relations == Relation.UNKNOWN) * UNNAMED_CAMERA_SIMILARITY * among_many
     # A camera's mean can be learned from passers-by. How alike it makes people takes enrolled ones.
     unmeasured = (relations != Relation.OTHER) * UNMEASURED_SPREAD_SIMILARITY / (1 + templates.rows["centre_people"])
     return np.asarray((1 - trust) * unlearned + unmeasured)

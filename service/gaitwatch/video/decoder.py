@@ -22,6 +22,8 @@ MAX_PIXEL_ASPECT = 4.0  # a header that states more is wrong
 class Decoder:
     """Decodes one stream, and withholds repeated frames and every frame between damage and the next key frame."""
 
+    drops_repeats = True
+
     def __init__(self, stream: av.VideoStream, timeline: Timeline) -> None:
         self.damaged_frames = 0
         self.key_frames = 0
@@ -134,7 +136,7 @@ class Decoder:
             self.damaged_frames += 1
             return None
         frame = self._present(picture, time_s)
-        return None if self._repeats.is_repeat(frame, is_refresh) else frame
+        return None if self.drops_repeats and self._repeats.is_repeat(frame, is_refresh) else frame
 
     def _present(self, picture: av.VideoFrame, time_s: float) -> Frame:
         if self._presentation is None:
@@ -149,3 +151,9 @@ class Decoder:
 
 def _is_intact_intra(picture: av.VideoFrame) -> bool:
     return picture.pict_type == PictureType.I and not picture.is_corrupt
+
+
+class RepeatKeepingDecoder(Decoder):
+    """For output that must have one picture for each of the file's."""
+
+    drops_repeats = False
