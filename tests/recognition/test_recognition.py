@@ -152,7 +152,7 @@ def test_the_rate_holds_on_another_camera(takes):
 
 
 def test_walks_add_up_and_copies_do_not():
-    days = [signature(3, day=day, change=0.9) for day in range(1, 5)]
+    days = [signature(3, day=day, change=0.4) for day in range(1, 5)]
     alone = [identify(site(12), each).score for each in days]
     assert identify(site(12), *days).score > max(alone)
     assert identify(site(12), *days[:1] * 4).score == pytest.approx(alone[0], abs=1e-3)
