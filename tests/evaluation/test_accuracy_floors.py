@@ -61,8 +61,8 @@ def site():
     [
         ("casia-c", 1, 6, 1),
         ("casia-c", 20, 6, 1),
-        ("kth, one subject half width", 10, 15, 1),
-        ("kth, one subject squeezed", 10, 15, 1.5),  # docs/thresholds.md gives this miss, which must not grow
+        ("kth d4", 1, 15, 1),
+        ("kth, one subject in d4", 10, 15, 1.5),  # docs/thresholds.md gives this miss, which must not grow
     ],
 )
 def test_strangers_accepted_without_sources(site, case, size, draws, excess):

@@ -12,7 +12,8 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people, before anyone shows the camera's mean
-UNNAMED_CAMERA_SIMILARITY = 0.075  # without sources, one subject may have a camera to themselves
+LONE_UNNAMED_CAMERA_SIMILARITIES = np.array([0.14, 0.14, 0.33])  # the same, where it may also be another camera
+UNNAMED_CAMERA_SIMILARITY = 0.085  # without sources, one subject may have a camera to themselves
 UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
 CENTRE_BIAS_SIMILARITY = 0.75  # for each unit that both lean away from their centre
@@ -26,7 +27,8 @@ GROSS_FROM = 27.0  # a mean square in those directions: 1 to 8 is usual, 20 from
 
 def from_few_people(templates: Templates, relations: Labels, view_deg: float, centre: Centre, trust: float) -> Floats:
     """For each template: what comes of centres that rest on few people. `trust` is what passers-by have added."""
-    lone_camera = knot_weights(view_deg) @ LONE_CAMERA_SIMILARITIES / (1 + templates.rows["centre_people"]) ** 2
+    named, unnamed = np.array([LONE_CAMERA_SIMILARITIES, LONE_UNNAMED_CAMERA_SIMILARITIES]) @ knot_weights(view_deg)
+    lone_camera = np.where(relations == Relation.UNKNOWN, unnamed, named) / (1 + templates.rows["centre_people"]) ** 2
     # Two sources' centres often hold the same people, whose absence then makes a walk and a template alike.
     same_crowd = OTHER_DAY_SIMILARITY * centre.people / (centre.people + SITE_WORTH_PEOPLE) ** 2
     unlearned = lone_camera + (relations == Relation.OTHER) * same_crowd
