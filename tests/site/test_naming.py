@@ -103,9 +103,9 @@ def test_two_people_at_once_are_not_one_person(service, two_at_once):
 def test_someone_who_comes_back_is_added_up_in_a_clip_and_on_a_camera(service, tmp_path):
     returning = in_turn(tmp_path, *[Walker.numbered(1).on_day(2)] * 2)
     assert [walk["walks_counted"] for walk in service.identify(returning)["walks"]] == [1, 2]
-    service.replay("porch", returning)
-    wait_for(lambda: len(service.events(camera="porch")) == 2)
-    assert [(each["walks_counted"], each["subject"]) for each in service.events(camera="porch")] == [
+    service.replay("returns", returning)
+    wait_for(lambda: len(service.events(camera="returns")) == 2)
+    assert [(each["walks_counted"], each["subject"]) for each in service.events(camera="returns")] == [
         (1, "one"),
         (2, "one"),
     ]

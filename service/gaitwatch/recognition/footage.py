@@ -12,7 +12,7 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 LONE_CAMERA_SIMILARITIES = np.array([0.2, 0.2, 0.33])  # by view: of two people, before anyone shows the camera's mean
-LONE_UNNAMED_CAMERA_SIMILARITIES = np.array([0.14, 0.14, 0.33])  # the same, where it may also be another camera
+LONE_UNNAMED_CAMERA_SIMILARITIES = np.array([0.08, 0.08, 0.33])  # the same, where it may also be another camera
 UNNAMED_CAMERA_SIMILARITY = 0.085  # without sources, one subject may have a camera to themselves
 UNMEASURED_SPREAD_SIMILARITY = 0.11  # poor footage makes strangers spread wider, which one subject cannot show
 OTHER_DAY_SIMILARITY = 0.3  # of one person's walks
