@@ -27,7 +27,7 @@ def test_the_cluster_pages_commands_turn_a_service_into_a_cluster(tmp_path, clip
     with Service(tmp_path, data_dir=tmp_path / "gaitwatch-data") as single:
         single.enrol("one", clip(1, 0), clip(1, 1))
         key = single.http.post("/admin/keys", json={"name": "desk", "role": "viewer"}).json()["key"]
-        single.add_camera("door", "door.mp4", loop=True)
+        single.add_camera("door", "door.mp4", loop=True, far=0.1)
     shutil.copy(clip(1, 2), tmp_path / "gaitwatch-data" / "media" / "door.mp4")
 
     with Postgres() as postgres, (tmp_path / "output").open("w") as output:
@@ -57,7 +57,7 @@ def test_replicas_and_workers_wait_for_the_broker(tmp_path, clip):
         cluster.nats.kill()
         worker, replica = cluster.add_worker(), cluster.add_replica()
         replica.enrol("one", clip(1))
-        replica.add_camera("door", Path(shutil.copy(clip(1, 2), cluster.media)).name, loop=True)
+        replica.add_camera("door", Path(shutil.copy(clip(1, 2), cluster.media)).name, loop=True, far=0.1)
         assert health(replica) == "ok" and "broker" in replica.camera("door")["error"]
         with Service(tmp_path / "stray", **cluster.shared) as without_database:
             cluster.nats.start()

@@ -74,7 +74,7 @@ def test_strangers_accepted_without_sources(site, case, size, draws, excess):
 
 def test_people_are_named_on_another_day_and_more_days_do_no_harm(site):
     tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
-    for task, floor in {"verify": 0.47, "identify": 0.27, "four passes": 0.36}.items():
+    for task, floor in {"verify": 0.53, "identify": 0.36, "four passes": 0.46}.items():
         own = [tally for (_, each), tally in tallies.items() if each == task]
         assert fmean(tally.rate for tally in own) >= floor
         assert 0.03 <= fmean(tally.accepted(0.1) for tally in own) <= 0.1

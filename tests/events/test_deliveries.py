@@ -30,7 +30,7 @@ def test_every_event_arrives_across_restarts_of_consumers_and_service(tmp_path, 
         with Service(tmp_path, mqtt_url=broker.url) as service:
             service.enrol("one", clip(1))
             secret = add_webhook(service, receiver.url("/all"))["secret"]
-            service.replay(CAMERA, clip(1, 2), loop=True)
+            service.replay(CAMERA, clip(1, 2), loop=True, far=0.1)
             service.replay("gate", clip(4), loop=True)
             with receiver:
                 wait_for(lambda: len(receiver.posts) == 2 == len(subscriber.event_ids()))

@@ -63,7 +63,7 @@ def test_the_lowest_allowed_versions_work(tmp_path, clip, postgres):
         messages = service.listen()
         run("enrol", "one", clip(1, 0), clip(1, 1), server=service.address, key=KEY)
         assert "Verified." in run("verify", "one", clip(1, 2), server=service.address, key=KEY)
-        service.replay("door", clip(1, 2))
+        service.replay("door", clip(1, 2), far=0.1)
         wait_for(lambda: "one" in [message.get("subject") for message in messages])
         for page in ("docs", "openapi.json", "metrics"):
             service.http.get(f"{service.address}/{page}").raise_for_status()
