@@ -33,19 +33,19 @@ def test_the_papers_methods(monkeypatch):
     monkeypatch.setitem(PROTOCOLS, "casia-a", Protocol(RecordingKind.SILHOUETTES, lambda: casia_a_views()[:6]))
     floors = {
         ("kfda-nn", "casia-a", "side"): 0.9,
-        ("kfda-nn", "casia-c", "normal"): 0.9,
-        ("elda-svm", "casia-a", "side"): 0.85,
-        ("elda-svm", "casia-c", "normal"): 0.93,
+        ("kfda-nn", "casia-c", "normal"): 0.95,
+        ("elda-svm", "casia-a", "side"): 0.92,
+        ("elda-svm", "casia-c", "normal"): 0.95,
     }
     assert below(rank1(["casia-a", "casia-c"], "kfda-nn", "elda-svm"), floors) == {}
 
 
 def test_the_default_method_on_another_day():
     floors = {
-        ("default", "kth-cross", scenario): floor for scenario, floor in {"d2": 0.72, "d3": 0.58, "d4": 0.78}.items()
+        ("default", "kth-cross", scenario): floor for scenario, floor in {"d2": 0.76, "d3": 0.69, "d4": 0.85}.items()
     }
     floors |= {
-        ("default", "casia-b", cover): floor for cover, floor in {"normal": 0.97, "bag": 0.72, "coat": 0.52}.items()
+        ("default", "casia-b", cover): floor for cover, floor in {"normal": 0.97, "bag": 0.9, "coat": 0.87}.items()
     }
     assert below(rank1(["kth-cross", "casia-b"], "default"), floors) == {}
 
@@ -69,13 +69,13 @@ def test_strangers_accepted_without_sources(site, case, size, draws, excess):
     result = strangers.run_case(site, strangers.CASES[case], size, False, draws)
     assert all(result.accepted(task, far) <= excess * far for task in ("verify", "identify") for far in strangers.FARS)
     if case == "casia-c":
-        assert fmean(result.genuine["fn0[23]", "identify"]) >= 0.9
+        assert fmean(result.genuine["fn0[23]", "identify"]) >= 0.93
 
 
 def test_people_are_named_on_another_day_and_more_days_do_no_harm(site):
-    tallies, more_days = naming.kth_open(site, draws=10), naming.kth_more_days(site, with_sources=True)
-    for task, floor in {"verify": 0.53, "identify": 0.36, "four passes": 0.46}.items():
+    tallies, more_days = naming.kth_open(site, draws=30), naming.kth_more_days(site, with_sources=True)
+    for task, floor in {"verify": 0.54, "identify": 0.37, "four passes": 0.47}.items():
         own = [tally for (_, each), tally in tallies.items() if each == task]
         assert fmean(tally.rate for tally in own) >= floor
         assert 0.03 <= fmean(tally.accepted(0.1) for tally in own) <= 0.1
-    assert min(np.mean(list(more_days.values()), axis=0)) >= 0.85
+    assert min(np.mean(list(more_days.values()), axis=0)) >= 0.86
