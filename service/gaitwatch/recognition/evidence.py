@@ -16,6 +16,7 @@ MAX_REMEMBERED_WALKS = 12
 SAME_PERSON_SCORE = 4.0  # a stranger reaches it less than once in 2,000 comparisons
 WORTH_SCORING_COSINE = 0.55  # spares a busy camera most comparisons; few walks below it reach that score
 SUGGESTING_SCORE = 1.3  # one stranger in ten reaches it
+SURE_SCORE = 6.0  # so few strangers reach it that a second chance adds nothing to the false-accept rate
 SAME_CLOCK_S = 1.0
 
 DecisionRule = Callable[[Sequence[Scored]], Decision]
@@ -58,6 +59,8 @@ class RecentWalks:
         if not suggests or not (own := self._own(walk, scored, recogniser)):
             return alone
         together = rule([*(recogniser.score(each, scored.source, source_stats) for each in own), scored])
+        if alone.subject and not together.subject and alone.candidates[0].score >= SURE_SCORE:
+            return alone  # an earlier walk was someone else's
         return together if together.candidates[0].subject == alone.candidates[0].subject else alone
 
     def _own(self, walk: TrackedWalk, scored: Scored, recogniser: Recogniser) -> list[Signature]:
