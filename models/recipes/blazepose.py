@@ -18,8 +18,7 @@ WHEEL = "mediapipe==0.10.14"
 MEMBER = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
 SHA256 = "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f"
 INPUT = 0  # this and the following are tensor numbers
-MASK, HEATMAPS, LANDMARKS, PRESENCE = 297, 298, 336, 341
-QUARTER_FEATURES = 279  # 48 channels at a quarter of the input's size, from which mask and heatmaps are read
+MASK, LANDMARKS, PRESENCE = 297, 336, 341
 
 
 class Operation(NamedTuple):

@@ -121,7 +121,6 @@ def main() -> None:
     options = parser.parse_args()
     populations = [population.shards(options.cache, range(options.shards)) for population in walks.POPULATIONS]
     network = train(populations, options.steps)
-    torch.save(network.state_dict(), options.cache / "state.pt")
     finish(network, populations, FOLDER / "population.onnx")
     write_statistics(options.cache)
 

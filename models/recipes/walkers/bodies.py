@@ -68,7 +68,6 @@ class Body:
     joints: Floats  # (bones, 3)
     weights: Floats  # (vertices, bones)
     faces: Labels
-    is_male: bool
     age_years: float
 
     def part(self, vertices: Labels) -> "Body":
@@ -149,7 +148,7 @@ class BodyModel:
         )
         floor, top = vertices[:, 1].min(), vertices[:, 1].max()
         vertices, joints = ((each - (0, floor, 0)) / (top - floor) for each in (vertices, joints))
-        return Body(vertices, joints, self._weights, self._mesh.faces.numpy(), self._is_male[row], age_years)
+        return Body(vertices, joints, self._weights, self._mesh.faces.numpy(), age_years)
 
 
 def _survey(path: Path) -> tuple[Floats, Floats]:
