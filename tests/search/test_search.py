@@ -7,12 +7,17 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 from gaitwatch import find_walks, search_footage
 from gaitwatch.errors import InputError
+from gaitwatch.search.excerpts import stills
+from gaitwatch.search.parts import Part, analyse
 from gaitwatch.search.workers import Workers
 from harness.browser import chromium
+from harness.datasets import ffmpeg, kth
 from harness.docs import blocks
 from harness.service import run_cli
 
@@ -110,3 +115,18 @@ def test_the_walk_through(tmp_path):
     walker_1 = done.stdout.splitlines()[-3:]  # twice in their own file, and first in the yard
     assert sorted(line.split()[0] for line in walker_1) == [*["case/people/walker-1/walks.mp4"] * 2, "case/yard.mp4"]
     assert (tmp_path / "report.html").exists() and len(list((tmp_path / "hits").iterdir())) == 3
+
+
+@pytest.mark.needs("data")
+@pytest.mark.parametrize(
+    ("fault", "option", "slowdown"),
+    [("scale=160:240,setsar=1", "aspect", 1), ("transpose=1", "rotate", 1), ("setpts=2*PTS", "speed", 2)],
+)
+def test_faulty_footage_is_put_right_and_keeps_its_own_times(tmp_path, fault, option, slowdown):
+    sound = kth() / "01" / "d1_3.mp4"
+    ffmpeg("-i", sound, "-vf", fault, "-qp", 10, spoiled := tmp_path / "spoiled.mp4")
+    (clean,), (found,) = (analyse(path, Part()).walks for path in (sound, spoiled))
+    assert getattr(found.corrections, option) != getattr(clean.corrections, option)
+    assert found.end_s == pytest.approx(slowdown * clean.end_s, abs=0.4)
+    expected, person = (cv2.resize(stills(*each)[1], (16, 32)) for each in ((sound, clean), (spoiled, found)))
+    assert np.corrcoef(expected.ravel(), person.ravel())[0, 1] > 0.6

@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import median_abs_deviation
 
 from gaitwatch.arrays import Floats
 from gaitwatch.embedding.population import population_model
-from gaitwatch.pipeline.observation import Observation
 from gaitwatch.recognition.calibration import lowest_far
 from gaitwatch.recognition.decision import Doubt
 from gaitwatch.recognition.occasions import LabelledWalk, Occasion, Sample, occasions
 from gaitwatch.recognition.scoring import Scored, Scorer, combined_scores
 from gaitwatch.recognition.templates import Templates
 from gaitwatch.search.footage import FileTrack
+from gaitwatch.search.parts import FoundWalk
 
 MAX_REFERENCE_WALKS = 24  # more add nothing, since one person's walks are alike
-ZERO_WORTH_TRACKS = 5  # what the scorer's own zero counts as, beside the median of the crowd's scores
+SCORER_WORTH_TRACKS = 5  # what the scorer's own zero and unit count as, beside the crowd's median and spread
+SPREAD_MARGIN = 1.35  # on one camera, strangers' scores have a longer tail than their spread lets on
+ELSEWHERE = "reference"  # the source of a clip that is no part of the footage, whose walks have none
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Hit:
     """One walk of the footage, scored against the reference."""
 
     track: FileTrack
-    walk: Observation
+    walk: FoundWalk
     score: float
     stranger_chance: float  # that one walk of a stranger scores as high; 1 if there is a doubt
     doubt: Doubt | None  # why no chance can be given
@@ -43,8 +46,12 @@ class Crowd:
         """Every walk, best first, by gait alone."""
         walks = [(track, walk) for track in self.tracks for walk in track.walks]
         scorer = self._by_walk([walk for _, walk in walks])
-        own = sorted((walk for track in reference for walk in track.walks), key=lambda walk: -walk.quality)
-        scored = self._scored(scorer, own[:MAX_REFERENCE_WALKS])
+        own = sorted(((track, walk) for track in reference for walk in track.walks), key=lambda pair: -pair[1].quality)
+        searched = {track.id for track in self.tracks}
+        scored = [
+            self._scored(scorer, walk, None if track.id in searched else ELSEWHERE)
+            for track, walk in own[:MAX_REFERENCE_WALKS]
+        ]
         familiar = [each for each in scored if each.familiar]
         scores = combined_scores(familiar or scored)
         comparable = np.any([each.comparable for each in familiar or scored], axis=0)
@@ -65,26 +72,29 @@ class Crowd:
         scorer = self._by_track
         scores = np.zeros((len(self.tracks),) * 2, np.float32)
         for row, track in zip(scores, self.tracks, strict=True):
-            scored = self._scored(scorer, track.walks[:MAX_REFERENCE_WALKS])
+            scored = [self._scored(scorer, walk, None) for walk in track.walks[:MAX_REFERENCE_WALKS]]
             row[:] = scorer.best_of_each(scored, scorer.templates.present)[1]
         return np.asarray((scores + scores.T) / 2)
 
     def _chances(self, scores: Floats) -> Floats:
-        """The scorer allows for cameras that it cannot see, which lowers every score. The crowd shows by how much.
+        """The scorer allows for unseen cameras, which lowers and narrows its scores. The crowd shows how far.
 
-        A median above zero is left alone, since the person may be most of the crowd.
+        Scores that are higher or wider than it expects are left alone, since the person may be most of the crowd.
         """
         count = len(self.tracks)
-        lowered = min(float(np.median(scores)), 0.0) * count / (count + ZERO_WORTH_TRACKS)
-        return np.maximum(self._by_track.tail.chance(scores - lowered), lowest_far(count))
+        trust = count / (count + SCORER_WORTH_TRACKS)
+        zero = trust * min(float(np.median(scores)), 0.0)
+        spread = min(SPREAD_MARGIN * median_abs_deviation(scores, scale="normal"), 1.0)
+        unit = 1 + trust * (spread - 1)
+        return np.maximum(self._by_track.tail.chance((scores - zero) / unit), lowest_far(count))
 
-    def _by_walk(self, walks: Sequence[Observation]) -> Scorer:
+    def _by_walk(self, walks: Sequence[FoundWalk]) -> Scorer:
         fitted = self._by_track
         each_alone = {str(place): self._occasions([walk]) for place, walk in enumerate(walks)}
         return replace(fitted, templates=Templates.of(each_alone, True, fitted.centres, fitted.space, self._statistics))
 
-    def _occasions(self, walks: Sequence[Observation]) -> list[Occasion]:
+    def _occasions(self, walks: Sequence[FoundWalk]) -> list[Occasion]:
         return occasions([LabelledWalk(walk.signature, recording="track") for walk in walks], self._statistics)
 
-    def _scored(self, scorer: Scorer, walks: Sequence[Observation]) -> list[Scored]:
-        return [scorer.score(Sample.of(walk.signature, self._statistics), None) for walk in walks]
+    def _scored(self, scorer: Scorer, walk: FoundWalk, source: str | None) -> Scored:
+        return scorer.score(Sample.of(walk.signature, self._statistics), source)

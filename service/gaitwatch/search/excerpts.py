@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import av
 import cv2
 
 from gaitwatch.arrays import Image
-from gaitwatch.pipeline.observation import Observation
 from gaitwatch.runtime.files import owner_only
 from gaitwatch.search.crowd import Hit
+from gaitwatch.search.parts import FoundWalk
 from gaitwatch.video.clip import clip_frames
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
@@ -26,10 +27,10 @@ STILL_ROWS = 270
 MARK = (0, 215, 255)  # BGR
 
 
-def stills(path: Path, walk: Observation) -> tuple[Image, Image] | None:
+def stills(path: Path, walk: FoundWalk) -> tuple[Image, Image] | None:
     """From the middle of the walk: the whole picture with the walker marked, and the walker alone."""
     time_s, box = walk.boxes[len(walk.boxes) // 2]
-    frame = next(_frames(path, time_s - FRAME_SLACK_S, walk.end_s + MARGIN_S), None)
+    frame = next(_frames(path, walk, time_s - FRAME_SLACK_S, walk.end_s + MARGIN_S), None)
     if frame is None:
         return None
     picture = frame.to_bgr()
@@ -50,15 +51,19 @@ def write_clips(hits: Sequence[Hit], folder: Path) -> list[Path]:
         open(path, "wb", opener=owner_only).close()
         start_s = max(hit.walk.start_s - MARGIN_S, 0)
         with video_writer(path.resolve()) as write:
-            for frame in _frames(hit.track.file.path, start_s, hit.walk.end_s + MARGIN_S):
+            for frame in _frames(hit.track.file.path, hit.walk, start_s, hit.walk.end_s + MARGIN_S):
                 write(frame.to_bgr(), max(frame.time_s - start_s, 0))
         paths.append(path)
     return paths
 
 
-def _frames(path: Path, start_s: float, end_s: float) -> Iterator[Frame]:
+def _frames(path: Path, walk: FoundWalk, start_s: float, end_s: float) -> Iterator[Frame]:
+    """Upright and in shape, as the walk was found, but at the file's own speed."""
+    corrections = replace(walk.corrections, speed=1.0)
     decoder = partial(_SkippingDecoder, start_s=start_s)
-    return clip_frames(path, decoder, start_s=max(start_s, 0), end_s=end_s, max_duration_s=math.inf)
+    return clip_frames(
+        path, decoder, corrections=corrections, start_s=max(start_s, 0), end_s=end_s, max_duration_s=math.inf
+    )
 
 
 def _resized(picture: Image) -> Image:

@@ -8,10 +8,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from gaitwatch.pipeline.observation import Observation
 from gaitwatch.search.files import FileInfo, read_info, stamp_of
 from gaitwatch.search.index import Index
-from gaitwatch.search.parts import Analysis, Part, Problem, analyse, split
+from gaitwatch.search.parts import Analysis, FoundWalk, Part, Problem, analyse, split
 from gaitwatch.search.stitching import stitch
 from gaitwatch.search.workers import Workers
 
@@ -49,7 +48,7 @@ class FileTrack:
 
     file: SearchedFile
     number: int
-    walks: list[Observation] = field(default_factory=list)
+    walks: list[FoundWalk] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -66,7 +65,7 @@ class FileTrack:
         return self.walks[-1].end_s
 
     @property
-    def clearest_walk(self) -> Observation:
+    def clearest_walk(self) -> FoundWalk:
         return max(self.walks, key=lambda walk: walk.quality * walk.signature.cycles)
 
 

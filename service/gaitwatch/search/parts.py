@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Self
 
 import av
 
 from gaitwatch.errors import InputError
+from gaitwatch.gait.reasons import ADVICE
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.inputs import Input
+from gaitwatch.pipeline.mending import Reading, read_mended
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.recording import scan_repeatable
 from gaitwatch.video.clip import clip_frames
+from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.timeline import Timeline
@@ -68,10 +72,24 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class FoundWalk(Observation):
+    """A walk at the file's own times. Its boxes are in the picture as `corrections` give it."""
+
+    corrections: Corrections = NO_CORRECTIONS
+
+    @classmethod
+    def in_file_time(cls, walk: Observation, corrections: Corrections) -> Self:
+        speed = corrections.speed
+        boxes = [(time_s / speed, box) for time_s, box in walk.boxes]
+        retimed = replace(walk, start_s=walk.start_s / speed, end_s=walk.end_s / speed, boxes=boxes)
+        return cls(**vars(retimed), corrections=corrections)
+
+
+@dataclass(frozen=True)
 class Analysis:
     """What a part or a whole recording gave."""
 
-    walks: list[Observation] = field(default_factory=list)
+    walks: list[FoundWalk] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -86,49 +104,65 @@ def split(duration_s: float | None) -> list[Part]:
 
 
 def analyse(path: Path, part: Part) -> Analysis:
-    """A fault of the video ends the part, and what was found until then is kept."""
-    found = Analysis()
+    """Faulty footage is put right as a clip's is. Times are always the file's own."""
     reader = _PartReader(path, part)
-    try:
-        for result in scan_repeatable(reader.frames_for, Input.VIDEO):
-            if isinstance(result, Walk):
-                found.walks.append(replace(Observation.of(result), colours=result.colours))
-            elif result.track is not None:  # an empty part is no news
-                found.skipped.append(result)
-    except InputError as error:
-        analysed_s = max((walk.end_s for walk in found.walks), default=part.start_s)
-        found.problems.append(Problem.of(error).within(replace(part, start_s=min(analysed_s, part.end_s))))
-    found.problems.extend(reader.problems)
-    return found
+    found = read_mended(reader.scan, NO_CORRECTIONS, lambda walk: replace(Observation.of(walk), colours=walk.colours))
+    speed = found.corrections.speed
+    walks = [FoundWalk.in_file_time(walk, found.corrections) for walk in found.walks]
+    is_news = (each for each in found.skipped if each.track is not None or each.fault)  # an empty part is none
+    skipped = [
+        replace(each, start_s=max(each.start_s / speed, part.start_s), end_s=each.end_s / speed) for each in is_news
+    ]
+    faults = dict.fromkeys(each.reason for each in skipped if each.fault)
+    unmended = [Problem(fault, f"{ADVICE[fault]} Correct the file, and search again.").within(part) for fault in faults]
+    return Analysis(walks, skipped, reader.problems[found.corrections] + unmended)
 
 
 @dataclass
 class _PartReader:
     path: Path
     part: Part
-    problems: list[Problem] = field(default_factory=list)  # of the latest reading
+    problems: dict[Corrections, list[Problem]] = field(default_factory=dict)  # of the latest reading with each
 
-    def frames_for(self, pipeline: Pipeline) -> Iterator[Frame]:
+    def scan(self, reading: Reading[Observation]) -> Iterator[Walk | Skipped]:
+        """A fault of the video ends the part, and what was found until then is kept."""
+        corrections = reading.corrections
+        analysed_s = self.part.start_s
+
+        def frames_for(pipeline: Pipeline) -> Iterator[Frame]:
+            return reading.noting(self._frames(pipeline, corrections))
+
+        try:
+            for result in scan_repeatable(frames_for, Input.VIDEO):
+                if isinstance(result, Walk):
+                    analysed_s = max(analysed_s, result.end_s / corrections.speed)
+                yield result
+        except InputError as error:
+            rest = replace(self.part, start_s=min(analysed_s, self.part.end_s))
+            self.problems[corrections].insert(0, Problem.of(error).within(rest))
+
+    def _frames(self, pipeline: Pipeline, corrections: Corrections) -> Iterator[Frame]:
         """The part's frames that the gate lets through, noting what was lost."""
-        self.problems.clear()
+        problems = self.problems[corrections] = []
         decoders = []
 
         def kept_decoder(stream: av.VideoStream, timeline: Timeline) -> Decoder:
             decoders.append(GatedDecoder(stream, timeline, activity=pipeline, settings=RECORDING_GATE))
             return decoders[-1]
 
-        end_s = self.part.end_s + OVERLAP_S
+        def note_cut(time_s: float) -> None:
+            message = "The file is cut short here. Copy it again in full."
+            problems.append(Problem("truncated_video", message, time_s / corrections.speed))
+
         yield from clip_frames(
             self.path,
             kept_decoder,
-            start_s=self.part.start_s,
-            end_s=end_s,
+            corrections=corrections,
+            start_s=self.part.start_s * corrections.speed,
+            end_s=(self.part.end_s + OVERLAP_S) * corrections.speed,
             max_duration_s=math.inf,
-            on_cut=self._note_cut,
+            on_cut=note_cut,
         )
         if (damaged := decoders[-1].damaged_frames) >= NOTABLE_DAMAGED_FRAMES:
             message = f"{damaged} frames in this span are damaged, and were left out."
-            self.problems.append(Problem("damaged_frames", message).within(self.part))
-
-    def _note_cut(self, time_s: float) -> None:
-        self.problems.append(Problem("truncated_video", "The file is cut short here. Copy it again in full.", time_s))
+            problems.append(Problem("damaged_frames", message).within(self.part))

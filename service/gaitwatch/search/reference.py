@@ -30,7 +30,9 @@ def chosen_tracks(file: SearchedFile, numbers: Sequence[int]) -> list[FileTrack]
             raise InputError("no_such_track", f"{file.path}: track {number} has no walk. These do: {list(tracks)}.")
     if not numbers:
         try:
-            Clip(str(file.path), Observed(file.analysis.walks, file.analysis.skipped)).own_walks(None, force=False)
+            Clip(str(file.path), Observed(list(file.analysis.walks), file.analysis.skipped)).own_walks(
+                None, force=False
+            )
         except InputError:
             raise SeveralPeopleError(file) from None
     return [tracks[number] for number in dict.fromkeys(numbers or tracks)]

@@ -15,7 +15,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from gaitwatch.arrays import Image
 from gaitwatch.errors import InputError
 from gaitwatch.gait.reasons import ADVICE, Reason
-from gaitwatch.pipeline.observation import Observation
 from gaitwatch.pipeline.preview import PHASES
 from gaitwatch.runtime.files import owner_only
 from gaitwatch.schema.fields import data_url
@@ -23,7 +22,7 @@ from gaitwatch.search.crowd import Hit
 from gaitwatch.search.excerpts import stills
 from gaitwatch.search.footage import FileTrack, SearchedFile
 from gaitwatch.search.index import versions
-from gaitwatch.search.parts import OVERLAP_S, PART_S
+from gaitwatch.search.parts import OVERLAP_S, PART_S, FoundWalk
 from gaitwatch.search.result import NOTABLE_CHANCE, SearchResult, clock_text, offset_text
 
 DEFAULT_TOP = 10
@@ -98,7 +97,7 @@ def _skipped_s(files: Sequence[SearchedFile]) -> list[tuple[Reason, int]]:
     return seconds.most_common()
 
 
-def _pictures(track: FileTrack, walk: Observation) -> Pictures:
+def _pictures(track: FileTrack, walk: FoundWalk) -> Pictures:
     try:
         found = stills(track.file.path, walk)
     except (InputError, OSError):

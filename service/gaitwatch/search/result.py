@@ -92,6 +92,7 @@ def _hit(hit: Hit, walks: int) -> dict[str, Any]:
         "expected_by_chance": float(f"{hit.stranger_chance * walks:.3g}"),
         "doubt": hit.doubt,
         "in_reference": hit.in_reference,
+        "corrections": asdict(hit.walk.corrections),
         "boxes": [
             {"t": round(time_s, 3), **{side: round(px, 1) for side, px in box._asdict().items()}}
             for time_s, box in hit.walk.boxes

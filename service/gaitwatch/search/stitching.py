@@ -6,8 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from gaitwatch.pipeline.observation import Observation
-from gaitwatch.search.parts import OVERLAP_S, Analysis, Part, Problem
+from gaitwatch.search.parts import OVERLAP_S, Analysis, FoundWalk, Part, Problem
 from gaitwatch.vision.box import Box
 
 SAME_PLACE_OVERLAP = 0.4  # of two boxes at one moment. People who overlap this much give no walk
@@ -41,16 +40,16 @@ def _joined(earlier: Analysis, later: Analysis, seam_s: float) -> Analysis:
     return Analysis(before + _without_repeats(shared + renumbered), skipped, earlier.problems + later.problems)
 
 
-def _without_repeats(walks: Sequence[Observation]) -> list[Observation]:
+def _without_repeats(walks: Sequence[FoundWalk]) -> list[FoundWalk]:
     """The longest version of each. Two parts cut a long walk at different moments, and no step may count twice."""
-    kept: list[Observation] = []
+    kept: list[FoundWalk] = []
     for walk in sorted(walks, key=lambda walk: walk.start_s - walk.end_s):
         if not any(_coincide(walk, other) for other in kept):
             kept.append(walk)
     return kept
 
 
-def _coincide(one: Observation, other: Observation) -> bool:
+def _coincide(one: FoundWalk, other: FoundWalk) -> bool:
     """Whether the two are in the same place for as long as both last."""
     start_s = max(one.start_s, other.start_s)
     end_s = min(one.end_s, other.end_s)
@@ -60,7 +59,7 @@ def _coincide(one: Observation, other: Observation) -> bool:
     return min(overlaps) >= SAME_PLACE_OVERLAP
 
 
-def _box_at(walk: Observation, time_s: float) -> Box:
+def _box_at(walk: FoundWalk, time_s: float) -> Box:
     times_s, boxes = zip(*walk.boxes, strict=True)
     return Box(*(float(np.interp(time_s, times_s, side)) for side in zip(*boxes, strict=True)))
 
