@@ -38,7 +38,7 @@ def without(parts: tuple[str, ...]) -> Method:
         lambda walk: SIGNATURE.of_walk(walk)[:, kept],
         lambda image: SIGNATURE.of_energy(image)[:, kept],
     )
-    fitted = statistics.fit(*(rows[..., kept] for rows in rendered_rows()), population_model().statistics.facing)
+    fitted = statistics.fit(*(rows[..., kept] for rows in rendered_rows()))
     return Method(descriptor, partial(ServiceMatcher, projection="elda", statistics=fitted))
 
 

@@ -96,7 +96,7 @@ class Compositor:
         rng = self.rng
         outfit = person.outfit.for_any_day(rng)
         if rng.random() < 0.1:
-            outfit = replace(outfit.with_coat(rng), hem=rng.uniform(0.2, 0.36), hem_flare=rng.uniform(0, 0.07))
+            outfit = outfit.with_overcoat(rng)
         today = person.on_a_day(rng.uniform(0.7, 1.3), outfit, rng)
         mesh = Mesh.walking(*today, np.arange(2 * POSES) / (2 * POSES) + rng.random(), self._heading(), rng)
         points = mesh.points[::2]

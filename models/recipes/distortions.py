@@ -12,15 +12,14 @@ from gaitwatch.embedding.signature import Signature
 from gaitwatch.gait import canvas, travel
 from gaitwatch.gait.cycles import MIN_FRAMES, find_rhythm
 from gaitwatch.gait.walk import Cycle
-from gaitwatch.synthetic.population import Person
 from gaitwatch.synthetic.wardrobe import Outfit
 from gaitwatch.vision.silhouette import Silhouette
 from models.recipes import walks
-from models.recipes.walkers.modelled import ModelledWalker
 
-CAMERAS_PER_SHARD, PEOPLE_PER_CAMERA = 100, 10
+CAMERAS_PER_SHARD, PEOPLE_PER_CAMERA = 100, 8
 FAULT_SHARES = (0.17, 0.17, 0.22, 0.12, 0.07, 0.25)  # in the order of a Distortion's fields
 UNIFORM_SHARE = 0.25  # of cameras that have no fault, but see everyone in the same coat
+OVERCOAT_SHARE = 0.6  # of those coats
 PADDING_PX = 40
 
 
@@ -77,20 +76,32 @@ def render_shard(seed: int) -> Floats:
 
 def _camera(rng: np.random.Generator) -> Floats:
     view = walks.draw_view(walks.MODELLED, rng.random() < walks.FRONTAL_PEOPLE, rng)
-    uniform = Outfit.draw(rng).with_coat(rng) if rng.random() < UNIFORM_SHARE else None
-    distortion = Distortion() if uniform else Distortion.draw(rng)
+    if rng.random() < UNIFORM_SHARE:
+        return _uniformed(view, rng)
+    distortion = Distortion.draw(rng)
     pairs = []
-    for _ in range(PEOPLE_PER_CAMERA):
-        person, seed = Person.draw(rng), rng.integers(2**32)
-        plain = _rightwards(person, Outfit.draw(rng), view, seed)
-        dressed = _rightwards(person, uniform, view, seed) if uniform else plain
-        pairs.append([_row(plain), _row([distortion.applied(each) for each in dressed])])
+    for walker in walks.MODELLED.draw(rng, PEOPLE_PER_CAMERA):
+        plain = _rightwards(walks.MODELLED, walker, view, rng.integers(2**32))
+        pairs.append([_row(plain), _row([distortion.applied(each) for each in plain])])
     return np.array(pairs)
 
 
-def _rightwards(person: Person, outfit: Outfit, view: tuple[float, float], seed: int) -> list[Silhouette]:
+def _uniformed(view: tuple[float, float], rng: np.random.Generator) -> Floats:
+    outfit = Outfit.draw(rng)
+    uniform = outfit.with_overcoat(rng) if rng.random() < OVERCOAT_SHARE else outfit.with_coat(rng)
+    pairs = []
+    for walker in walks.CAPTURED.draw(rng, PEOPLE_PER_CAMERA):
+        seed = rng.integers(2**32)
+        dressed = walker._replace(outfit=uniform)
+        pairs.append([_row(_rightwards(walks.CAPTURED, each, view, seed)) for each in (walker, dressed)])
+    return np.array(pairs)
+
+
+def _rightwards(
+    population: walks.Population, walker: walks.Walker, view: tuple[float, float], seed: int
+) -> list[Silhouette]:
     """A tilt leans walkers forwards or backwards by their direction, so a camera keeps to one."""
-    silhouettes = walks.render_cycle(ModelledWalker(person, outfit), view, np.random.default_rng(seed))
+    silhouettes = walks.render_cycle(population, walker, view, np.random.default_rng(seed))
     return silhouettes if silhouettes[0].box.x <= silhouettes[-1].box.x else [_mirrored(each) for each in silhouettes]
 
 

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import subprocess
+import sys
 from itertools import cycle
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from torch.nn import functional
 from gaitwatch.arrays import Floats
 from gaitwatch.embedding.harmonics import CHANNELS
 from gaitwatch.runtime.networks import FOLDER
-from models.recipes import walks
+from models.recipes import facing, walks
 from models.recipes.population_network import (
     ELEVATION_UNIT_DEG,
     LAYOUT,
@@ -20,12 +22,12 @@ from models.recipes.population_network import (
     PopulationModel,
     PopulationNetwork,
 )
-from models.recipes.statistics import write_statistics
 from models.recipes.training import export, half_precision, optimise
 
 PEOPLE_PER_BATCH, WALKS_PER_PERSON = 32, 2
 TEMPERATURE = 0.1
 STILL_IMAGE_SHARE = 0.3  # shown only their energy image, so that finished energy images work too
+FACING_PEOPLE = 1000  # of each population
 LINEAR_PEOPLE, LINEAR_MAX_VIEW_DEG = 2500, 63  # of each population; one linear map cannot serve frontal views as well
 
 
@@ -105,7 +107,9 @@ def finish(network: PopulationNetwork, populations: list[Floats], path: Path) ->
     images, timing = inputs(sideways.ravel())
     for part in (*model.parts, model.encoder):
         part.fit(images, np.repeat(np.arange(len(sideways)), walks.WALKS_PER_PERSON))
-    export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True, layout=json.dumps(LAYOUT))
+    weights = facing.fit(np.concatenate([people[:FACING_PEOPLE] for people in populations]))
+    notes = {"layout": json.dumps(LAYOUT), "facing": json.dumps(weights.round(4).tolist())}
+    export(model, {"images": images[:2], "timing": timing[:2]}, path, batched=True, **notes)
 
 
 def _seen_from_the_side(people: Floats) -> Floats:
@@ -122,7 +126,8 @@ def main() -> None:
     populations = [population.shards(options.cache, range(options.shards)) for population in walks.POPULATIONS]
     network = train(populations, options.steps)
     finish(network, populations, FOLDER / "population.onnx")
-    write_statistics(options.cache)
+    # In a new process, since rendering may have opened the former model in this one and in its workers.
+    subprocess.run([sys.executable, "-m", "models.recipes.statistics", "--cache", options.cache], check=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import numpy as np
 
 from gaitwatch.arrays import Floats
 from gaitwatch.embedding.population import KNOTS_DEG, Statistics, knot_weights, population_model
-from gaitwatch.recognition.calibration import REAL_SPREAD
 from gaitwatch.recognition.projection import leading_directions
 from gaitwatch.recognition.space import evened, unit
 from gaitwatch.runtime.networks import FOLDER
@@ -22,8 +21,7 @@ RIDGE, DISTORTION_RIDGE = 0.3, 0.2  # of the day-to-day scatter's mean eigenvalu
 DISTORTION_DIRECTIONS = 48
 CHANCES = np.array([0.999, 0.9, 0.7, 0.5, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5])
 NEAR_KNOT_DEG = 15
-NOISE_DRAWS = 5
-FACING_MAX_VIEW_DEG, FACING_RIDGE = 65, 0.006
+REAL_NOISE, NOISE_DRAWS = 0.07, 5  # what real footage adds to a similarity
 
 
 def rendered_rows(cache: Path) -> tuple[Floats, Floats]:
@@ -36,19 +34,7 @@ def rendered_rows(cache: Path) -> tuple[Floats, Floats]:
     return np.array(people), rendered(cache / f"cameras-{fingerprint}", CAMERA_SHARDS, distortions.render_shard)
 
 
-def fit_facing(cache: Path) -> Floats:
-    """Ridge regression of energy images against their mirror images, in cells of 2×2 pixels."""
-    people = np.concatenate([population.shards(cache, PEOPLE_SHARDS[:2]) for population in walks.POPULATIONS])
-    energies = people["images"][:, :, 0][np.abs(people["view"][..., 0]) < FACING_MAX_VIEW_DEG] / walks.LEVELS
-    count, rows, columns = energies.shape
-    cells = energies.reshape(count, rows // 2, 2, columns // 2, 2).mean(axis=(2, 4))
-    asymmetries = (cells - cells[..., ::-1]).reshape(count, -1)
-    scatter = asymmetries.T @ asymmetries / count + FACING_RIDGE * np.eye(asymmetries.shape[1])
-    weights = np.linalg.solve(scatter, asymmetries.mean(axis=0))
-    return np.kron(weights.reshape(cells.shape[1:]), np.ones((2, 2)))
-
-
-def fit(people: Floats, cameras: Floats, facing: Floats) -> Statistics:
+def fit(people: Floats, cameras: Floats) -> Statistics:
     views_deg, features = people[..., 0], people[..., 1:].astype(float)
     count = features.shape[-1]
     weights = knot_weights(views_deg)
@@ -56,6 +42,8 @@ def fit(people: Floats, cameras: Floats, facing: Floats) -> Statistics:
     offsets = features - weights @ means
     between, daily = scatters(offsets)
     shared, own = scatters(cameras[:, :, 1, 1:].astype(float) - cameras[:, :, 0, 1:])
+    strengths, directions = np.linalg.eigh(shared)
+    shared = directions * np.maximum(strengths, 0) @ directions.T  # an unbiased estimate dips below zero
     sphere = np.trace(daily) / count * np.eye(count)
 
     within = daily + SHARED_DISTORTION_WEIGHT * shared + OWN_DISTORTION_WEIGHT * own + RIDGE * sphere
@@ -67,10 +55,10 @@ def fit(people: Floats, cameras: Floats, facing: Floats) -> Statistics:
     points = unit(offsets @ whitener * evened(variances))
     pairs = [impostor_similarities(points, np.abs(views_deg - knot) < NEAR_KNOT_DEG) for knot in KNOTS_DEG]
     # The side view has by far the most pairs. Real footage widens their distribution, and so shortens its tail.
-    real = pairs[0] + np.random.default_rng(0).normal(0, REAL_SPREAD.min(), (NOISE_DRAWS, len(pairs[0])))
+    real = pairs[0] + np.random.default_rng(0).normal(0, REAL_NOISE, (NOISE_DRAWS, len(pairs[0])))
     scores = np.quantile(real / real.std(), 1 - CHANCES)
     spreads = np.array([each.std() for each in pairs])
-    return Statistics(facing, means, whitener, variances, telltales, spreads, CHANCES, scores)
+    return Statistics(means, whitener, variances, telltales, spreads, CHANCES, scores)
 
 
 def scatters(groups: Floats) -> tuple[Floats, Floats]:
@@ -92,7 +80,7 @@ def impostor_similarities(points: Floats, wanted: Floats) -> Floats:
 def write_statistics(cache: Path) -> None:
     import onnx  # only the `train` group has it, and benchmarks import this module
 
-    statistics = fit(*rendered_rows(cache), fit_facing(cache))
+    statistics = fit(*rendered_rows(cache))
     model = onnx.load(FOLDER / "population.onnx")
     notes = {note.key: note.value for note in model.metadata_props}
     onnx.helper.set_model_props(model, notes | {"statistics": statistics.to_text()})

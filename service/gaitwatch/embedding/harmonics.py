@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaitwatch.arrays import Floats, Image
+from gaitwatch.embedding.population import population_model
 from gaitwatch.gait import travel
 from gaitwatch.gait.cycles import SIDEWAYS_SPEED, fit_rhythm
-from gaitwatch.gait.signals import knee_lead
 from gaitwatch.gait.walk import Cycle
 
 CHANNELS = 6
@@ -42,7 +42,9 @@ class AlignedCycle(NamedTuple):
 
 
 def faces_left(cycle: Cycle) -> bool:
-    return (_speed_across(cycle) or knee_lead(cycle.canvases)) < 0
+    """By the direction of travel, or by the outlines where that is unknown."""
+    speed = _speed_across(cycle)
+    return speed < 0 if speed else population_model().faces_left(cycle.canvases.mean(axis=0))
 
 
 def _speed_across(cycle: Cycle) -> float:

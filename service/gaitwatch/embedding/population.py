@@ -1,6 +1,7 @@
 """The population model: its version, its network, and everything that was fitted for that network."""
 
 import hashlib
+import json
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -27,7 +28,6 @@ def knot_weights(view_deg: float | Floats) -> Floats:
 class Statistics:
     """Of rendered people. In standard coordinates, their within-person scatter is the identity."""
 
-    facing: Floats  # (rows, columns): its product with an energy image is positive if the walker faces right
     means: Floats  # (knots, features)
     whitener: Floats  # (features, features): from features to standard coordinates
     between: Floats  # (features,): the between-person scatter, which is diagonal there
@@ -46,10 +46,6 @@ class Statistics:
         np.savez(file := BytesIO(), **arrays)
         return b64encode(file.getvalue()).decode()
 
-    def faces_left(self, energy: Floats) -> bool:
-        """For a walker who is seen from the side or at an angle."""
-        return bool(np.sum(self.facing * energy) < 0)
-
     def offsets(self, features: Floats, view_deg: float | Floats) -> Floats:
         """From the mean walker at that view."""
         return np.asarray(features - knot_weights(view_deg) @ self.means)
@@ -62,12 +58,25 @@ class PopulationModel:
 
     @cached_property
     def statistics(self) -> Statistics:
-        return Statistics.from_text(network("population").get_modelmeta().custom_metadata_map["statistics"])
+        return Statistics.from_text(self._note("statistics"))
+
+    @cached_property
+    def facing(self) -> Floats:
+        """(rows, columns): its product with an energy image is positive if the walker faces right."""
+        return np.array(json.loads(self._note("facing")), np.float32)
+
+    def faces_left(self, energy: Floats) -> bool:
+        """For a walker who is seen from the side or at an angle."""
+        return bool(np.sum(self.facing * energy) < 0)
 
     def embed(self, images: Floats, timing: Floats) -> Floats:
         """Rows of a signature, from cycles' harmonic images and their period and stride."""
         inputs = {"images": np.ascontiguousarray(images, np.float32), "timing": timing.astype(np.float32)}
         return np.asarray(network("population").run(None, inputs)[0])
+
+    @staticmethod
+    def _note(key: str) -> str:
+        return str(network("population").get_modelmeta().custom_metadata_map[key])
 
 
 @cache

@@ -20,11 +20,7 @@ class Signature:
 
     @classmethod
     def of(cls, walk: Walk) -> Self:
-        cycles = [AlignedCycle.of(cycle) for cycle in walk.cycles]
-        sideways = walk.cycles[0].sideways
-        if sideways:
-            cycles = [cycle if cycle.stride_across else _facing_right(cycle) for cycle in cycles]
-        return cls.of_cycles(cycles, sideways)
+        return cls.of_cycles([AlignedCycle.of(cycle) for cycle in walk.cycles], walk.cycles[0].sideways)
 
     @classmethod
     def of_cycles(cls, cycles: Sequence[AlignedCycle], sideways: bool) -> Self:
@@ -66,9 +62,3 @@ class Signature:
     @cached_property
     def view(self) -> View:
         return View.at(self.view_deg)
-
-
-def _facing_right(cycle: AlignedCycle) -> AlignedCycle:
-    """For a walker whose direction of travel is unknown."""
-    faces_left = population_model().statistics.faces_left(cycle.canvases.mean(axis=0))
-    return cycle._replace(canvases=cycle.canvases[..., ::-1]) if faces_left else cycle

@@ -30,7 +30,7 @@ def finished_energy_image(image: Image) -> Floats:
     if len(rows) < 2:
         raise InputError("blank_image", "The energy image is blank.")
     placed = normalise(image[rows[0] : rows[-1] + 1]) / np.float32(image.max())
-    return np.asarray(placed[:, ::-1] if population_model().statistics.faces_left(placed) else placed)
+    return np.asarray(placed[:, ::-1] if population_model().faces_left(placed) else placed)
 
 
 def key_frames(silhouettes: Sequence[Silhouette], period_s: float) -> Labels:

@@ -7,7 +7,7 @@ from gaitwatch.gait.canvas import COLUMNS, ROWS
 
 ACROSS = (np.arange(COLUMNS) + 0.5 - COLUMNS / 2) / ROWS
 # Bands of the body, as fractions of the height from the top
-HIPS, KNEES, SHINS, FEET = (0.45, 0.56), (0.66, 0.76), (0.7, 0.96), (0.88, 1.0)
+KNEES, SHINS, FEET = (0.66, 0.76), (0.7, 0.96), (0.88, 1.0)
 
 
 def leg_spread(canvases: Image) -> Floats:
@@ -19,12 +19,6 @@ def leg_spread(canvases: Image) -> Floats:
 def foot_swing(canvases: Image) -> Floats:
     """Seen from the front or back, leans towards the lower foot: once a cycle."""
     return np.asarray((_profile(canvases, FEET) - _profile(canvases, KNEES)) @ ACROSS)
-
-
-def knee_lead(canvases: Image) -> float:
-    """Positive when the walker faces right, since knees only bend one way."""
-    hips, knees, feet = (_profile(canvases, band) @ ACROSS for band in (HIPS, KNEES, FEET))
-    return float(np.mean(knees - (hips + feet) / 2))
 
 
 def _profile(canvases: Image, band: tuple[float, float]) -> Floats:

@@ -80,6 +80,10 @@ class Outfit:
             arms=(Arm.POCKET, Arm.POCKET) if rng.random() < 0.15 else self.arms,
         )
 
+    def with_overcoat(self, rng: np.random.Generator) -> Self:
+        """Loose, and down to the knee or the calf."""
+        return replace(self.with_coat(rng), hem=rng.uniform(0.2, 0.36), hem_flare=rng.uniform(0, 0.07))
+
     def with_skirt(self, rng: np.random.Generator) -> Self:
         hem, flare = rng.uniform(0.14, 0.36), rng.uniform(0, 0.03)
         return replace(self, hem=hem, hem_flare=flare, trouser_bulk=0.0, cuff_radius=0.021)
