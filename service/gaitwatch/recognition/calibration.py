@@ -31,18 +31,18 @@ class Relation(IntEnum):
         return np.where(template_sources == code(None), Relation.UNKNOWN, named)
 
 
-# By relation: the spread that real footage adds to rendered people's.
-REAL_SPREAD = np.array([0.09, 0.07, 0.09])
-MARGIN = 1.08
+REAL_SPREAD = 0.078  # what real footage from one camera adds to rendered people's
+OTHER_SOURCE_SPREAD = 0.83  # against the spread within the site's own sources
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-LEAST_WIDTH = np.array([0.112, 0.04, 0.112])
+LEAST_WIDTH = np.array([0.116, 0.05, 0.116])
 DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
 LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
 OWN_SPREADS = 2.8  # and from here on, the likeliest person is probably the walker
 # The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
-USUAL_SPREAD = 0.078
-SKEW_POWER = 0.9
+PLAIN_SPREADS = np.array([0.093, 0.0465, 0.093])  # by relation: where the unit of a score equals the spread
+SKEW_POWER = 0.67
+TAIL_LOST_PER_DEG = 0.006  # little of a build is left across a change of view
 MEASURED_EXCEEDANCES = 10
 
 
@@ -59,12 +59,20 @@ class Spreads:
         """(2, relations)."""
         return self.sums.at(view_deg)[0].reshape(2, len(Relation))
 
+    @property
+    def within_source(self) -> Floats:
+        """(2,): over all views, between walks that share a camera or may."""
+        by_relation = self.sums.totals.sum(axis=0).reshape(2, len(Relation))
+        return np.asarray(by_relation[:, Relation.SAME] + by_relation[:, Relation.UNKNOWN])
+
 
 NO_SPREADS = Spreads(ViewSums.empty(2 * len(Relation)))
 
 
-def default_spreads(statistics: Statistics, view_deg: float) -> Floats:
-    return np.asarray(np.hypot(knot_weights(view_deg) @ statistics.impostor_spreads, REAL_SPREAD))
+def default_spreads(statistics: Statistics, view_deg: float, within_sources: Floats) -> Floats:
+    """By relation. Where people differ much on one camera, they do across cameras too."""
+    usual = np.hypot(knot_weights(view_deg) @ statistics.impostor_spreads, REAL_SPREAD)
+    return np.array([usual, OTHER_SOURCE_SPREAD * _spread(within_sources, usual), usual])
 
 
 def measure(similarities: Floats, owners: Labels, relations: Labels, defaults: Floats) -> Floats:
@@ -91,11 +99,17 @@ def _squares(similarities: Floats, owners: Labels, default: float) -> tuple[floa
     return squares, len(rest)
 
 
-def widths(measured: Floats, defaults: Floats) -> Floats:
-    """By relation: the unit of a score. `measured` holds the sums of squares, then their degrees of freedom."""
+def widths(measured: Floats, defaults: Floats, relations: Labels, gaps_deg: Floats) -> Floats:
+    """For each template: the unit of a score."""
+    spreads = _spread(measured, defaults)
+    by_relation = np.maximum(spreads * (spreads / PLAIN_SPREADS) ** SKEW_POWER, LEAST_WIDTH)
+    return np.asarray(by_relation[relations] * (1 - TAIL_LOST_PER_DEG * gaps_deg))
+
+
+def _spread(measured: Floats, default: Floats) -> Floats:
+    """`measured` holds the sums of squares, then their degrees of freedom."""
     squares, freedom = measured
-    spreads = np.sqrt((squares + DEFAULT_WORTH_SCORES * defaults**2) / (freedom + DEFAULT_WORTH_SCORES))
-    return np.asarray(np.maximum(MARGIN * spreads * (spreads / USUAL_SPREAD) ** SKEW_POWER, LEAST_WIDTH))
+    return np.asarray(np.sqrt((squares + DEFAULT_WORTH_SCORES * default**2) / (freedom + DEFAULT_WORTH_SCORES)))
 
 
 @dataclass(frozen=True, eq=False)

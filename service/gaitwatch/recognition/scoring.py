@@ -15,7 +15,7 @@ from gaitwatch.recognition.centres import Centre, Centres
 from gaitwatch.recognition.occasions import Occasion, Sample
 from gaitwatch.recognition.source_statistics import SourceStatistics, SourceUpdate
 from gaitwatch.recognition.space import Space, evened, unit
-from gaitwatch.recognition.templates import MAX_VIEW_GAP_DEG, Templates, centre_bias
+from gaitwatch.recognition.templates import Templates, centre_bias
 
 People = Mapping[str, Sequence[Occasion]]
 
@@ -71,6 +71,7 @@ class Scorer:
     space: Space
     templates: Templates
     spreads: Mapping[str | None, Spreads]  # of the enrolled walks, by their source
+    within_sources: Floats  # the sum of their `within_source`
 
     @classmethod
     def unfitted(cls, subjects: People, others: People, statistics: Statistics) -> Self:
@@ -85,7 +86,9 @@ class Scorer:
         space = Space.fit(list(subsample(everyone, MAX_FITTED_PEOPLE).values()), centres, statistics)
         measured = subsample(everyone, MAX_MEASURED_PEOPLE)
         spreads = cls._in_space(measured, {}, statistics, centres, space)._impostor_spreads(measured)
-        return replace(cls._in_space(subjects, others, statistics, centres, space), spreads=spreads)
+        within_sources = np.sum([each.within_source for each in (NO_SPREADS, *spreads.values())], axis=0)
+        scorer = cls._in_space(subjects, others, statistics, centres, space)
+        return replace(scorer, spreads=spreads, within_sources=within_sources)
 
     @classmethod
     def _in_space(
@@ -93,7 +96,7 @@ class Scorer:
     ) -> Self:
         enrolled = Templates.of(subjects, True, centres, space, statistics)
         templates = enrolled + Templates.of(others, False, centres, space, statistics)
-        return cls(statistics, Tail.of(statistics), centres, space, templates, {})
+        return cls(statistics, Tail.of(statistics), centres, space, templates, {}, NO_SPREADS.within_source)
 
     def with_person(self, key: str, occasions: Sequence[Occasion], enrolled: bool) -> Self:
         """Under the centres, space and spreads of the last fit."""
@@ -112,7 +115,7 @@ class Scorer:
         relations = Relation.of(source, self.templates.rows["source"])
         comparable = self.templates.comparable(view_deg)
 
-        defaults = default_spreads(self.statistics, view_deg)
+        defaults = default_spreads(self.statistics, view_deg, self.within_sources)
         own = measure(
             similarities[comparable], self.templates.rows["owner"][comparable], relations[comparable], defaults
         )
@@ -123,9 +126,9 @@ class Scorer:
         offset = offsets.mean(axis=0)
         bias = float(centre_bias(point, self.space.project(centre.point)))
         shared = footage.from_shared_distortion(self.templates, bias, offset @ self.statistics.distortions, trust)
-        allowance = footage.from_few_people(self.templates, relations, view_deg, centre, trust)
+        allowance = footage.from_few_people(self.templates, relations, centre, trust)
         allowance += (relations != Relation.OTHER) * shared
-        scores = (similarities - allowance) / widths(measured, defaults)[relations]
+        scores = (similarities - allowance) / widths(measured, defaults, relations, self.templates.gaps_deg(view_deg))
 
         familiar = self._is_familiar(sample, centre)
         return Scored(sample, source, point, scores, comparable, relations, familiar, measured[1], own, offset, self)
@@ -161,8 +164,7 @@ class Scorer:
         points = cycles @ self.space.components
         mean = points.mean(axis=0)
         agreement = np.linalg.norm(mean) / (np.linalg.norm(points, axis=1).mean() + 1e-9)
-        gaps_deg = np.minimum(np.abs(self.templates.rows["view_deg"] - view_deg), MAX_VIEW_GAP_DEG)
-        factors = agreement**AVERAGING_POWER / (1 - SPREAD_LOST_PER_DEG * gaps_deg)
+        factors = agreement**AVERAGING_POWER / (1 - SPREAD_LOST_PER_DEG * self.templates.gaps_deg(view_deg))
         return unit(mean), self.templates.similarities(unit(mean)) * factors
 
     def _is_familiar(self, sample: Sample, centre: Centre) -> bool:

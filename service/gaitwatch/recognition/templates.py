@@ -91,6 +91,10 @@ class Templates:
     def comparable(self, view_deg: float) -> Flags:
         return np.asarray((np.abs(self.rows["view_deg"] - view_deg) <= MAX_VIEW_GAP_DEG) & self.present)
 
+    def gaps_deg(self, view_deg: float) -> Floats:
+        """From a view to each one's, up to the widest that is comparable."""
+        return np.asarray(np.minimum(np.abs(self.rows["view_deg"] - view_deg), MAX_VIEW_GAP_DEG))
+
     def vector(self, row: int) -> Floats:
         for block in self.blocks:
             if row < len(block):

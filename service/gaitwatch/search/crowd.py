@@ -19,7 +19,7 @@ from gaitwatch.search.parts import FoundWalk
 MAX_REFERENCE_WALKS = 24  # more add nothing, since one person's walks are alike
 SCORER_WORTH_TRACKS = 5  # what the scorer's own zero and unit count as, beside the crowd's median and spread
 SPREAD_MARGIN = 1.35  # on one camera, strangers' scores have a longer tail than their spread lets on
-ELSEWHERE = "reference"  # the source of a clip that is no part of the footage, whose walks have none
+CAMERA_SHARE = 0.5  # of the footage's mean walker: what a reference from another camera lacks
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,7 @@ class Crowd:
         own = sorted(((track, walk) for track in reference for walk in track.walks), key=lambda pair: -pair[1].quality)
         searched = {track.id for track in self.tracks}
         scored = [
-            self._scored(scorer, walk, None if track.id in searched else ELSEWHERE)
-            for track, walk in own[:MAX_REFERENCE_WALKS]
+            self._scored(scorer, walk, is_foreign=track.id not in searched) for track, walk in own[:MAX_REFERENCE_WALKS]
         ]
         familiar = [each for each in scored if each.familiar]
         scores = combined_scores(familiar or scored)
@@ -72,7 +71,7 @@ class Crowd:
         scorer = self._by_track
         scores = np.zeros((len(self.tracks),) * 2, np.float32)
         for row, track in zip(scores, self.tracks, strict=True):
-            scored = [self._scored(scorer, walk, None) for walk in track.walks[:MAX_REFERENCE_WALKS]]
+            scored = [self._scored(scorer, walk, is_foreign=False) for walk in track.walks[:MAX_REFERENCE_WALKS]]
             row[:] = scorer.best_of_each(scored, scorer.templates.present)[1]
         return np.asarray((scores + scores.T) / 2)
 
@@ -96,5 +95,9 @@ class Crowd:
     def _occasions(self, walks: Sequence[FoundWalk]) -> list[Occasion]:
         return occasions([LabelledWalk(walk.signature, recording="track") for walk in walks], self._statistics)
 
-    def _scored(self, scorer: Scorer, walk: FoundWalk, source: str | None) -> Scored:
-        return scorer.score(Sample.of(walk.signature, self._statistics), source)
+    def _scored(self, scorer: Scorer, walk: FoundWalk, is_foreign: bool) -> Scored:
+        sample = Sample.of(walk.signature, self._statistics)
+        if is_foreign:
+            lacking = CAMERA_SHARE * scorer.centres.at(None, sample.view_deg).point
+            sample = replace(sample, cycles=sample.cycles + lacking)
+        return scorer.score(sample, None)
