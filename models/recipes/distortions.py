@@ -81,7 +81,7 @@ def _camera(rng: np.random.Generator) -> Floats:
     distortion = Distortion.draw(rng)
     pairs = []
     for walker in walks.MODELLED.draw(rng, PEOPLE_PER_CAMERA):
-        plain = _rightwards(walks.MODELLED, walker, view, rng.integers(2**32))
+        plain = _rightwards(walker, view, rng.integers(2**32))
         pairs.append([_row(plain), _row([distortion.applied(each) for each in plain])])
     return np.array(pairs)
 
@@ -93,15 +93,13 @@ def _uniformed(view: tuple[float, float], rng: np.random.Generator) -> Floats:
     for walker in walks.CAPTURED.draw(rng, PEOPLE_PER_CAMERA):
         seed = rng.integers(2**32)
         dressed = walker._replace(outfit=uniform)
-        pairs.append([_row(_rightwards(walks.CAPTURED, each, view, seed)) for each in (walker, dressed)])
+        pairs.append([_row(_rightwards(each, view, seed)) for each in (walker, dressed)])
     return np.array(pairs)
 
 
-def _rightwards(
-    population: walks.Population, walker: walks.Walker, view: tuple[float, float], seed: int
-) -> list[Silhouette]:
+def _rightwards(walker: walks.Walker, view: tuple[float, float], seed: int) -> list[Silhouette]:
     """A tilt leans walkers forwards or backwards by their direction, so a camera keeps to one."""
-    silhouettes = walks.render_cycle(population, walker, view, np.random.default_rng(seed))
+    silhouettes = walks.render_cycle(walker, view, np.random.default_rng(seed))
     return silhouettes if silhouettes[0].box.x <= silhouettes[-1].box.x else [_mirrored(each) for each in silhouettes]
 
 
