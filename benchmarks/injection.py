@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from gaitwatch.storage.backends import WRITERS_LOCK
 from gaitwatch.storage.codec import new_key_text
+from gaitwatch.storage.postgres import WRITERS_LOCK
 from harness.relay import Relay
 from harness.rtsp import free_port
 from harness.servers import Nats, Postgres, Server

@@ -8,7 +8,8 @@ import pytest
 
 from gaitwatch.settings import Settings
 from gaitwatch.storage.cameras import CameraStore
-from gaitwatch.storage.database import Database, stored_format
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.formats import FORMAT, stored_format
 from harness.answers import assert_shows_a_walk
 from harness.service import Service
 
@@ -18,7 +19,7 @@ FOR_EVER_DAYS = 10**6
 
 def test_the_present_format_has_a_folder(tmp_path):
     with closing(Database(Settings(data_dir=tmp_path))) as database, database.read() as connection:
-        assert stored_format(connection) in [folder.name for folder in FOLDERS]
+        assert stored_format(connection) == FORMAT in [folder.name for folder in FOLDERS]
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from gaitwatch.cli.options import settings
-from gaitwatch.cli.serve import Host, Port
+from gaitwatch.cli.serve import Host, Port, run_service
 from gaitwatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ def demo(port: Port = None, host: Host = None) -> None:
     """Run the service in a scratch folder, with rendered walkers enrolled and a live camera."""
     from pydantic import SecretStr
 
-    from gaitwatch.api import server
     from gaitwatch.storage.keys import new_key
 
     with TemporaryDirectory(prefix="gaitwatch-demo-") as scratch:
@@ -42,7 +41,7 @@ def demo(port: Port = None, host: Host = None) -> None:
                 flush=True,
             )
 
-        server.serve(chosen.model_copy(update=SCRATCH_ONLY | {"admin_key": SecretStr(key)}), stage)
+        run_service(chosen.model_copy(update=SCRATCH_ONLY | {"admin_key": SecretStr(key)}), stage)
 
 
 def samples(folder: Path) -> None:

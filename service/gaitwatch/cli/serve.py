@@ -1,5 +1,7 @@
 """`gaitwatch serve` and `gaitwatch worker`."""
 
+import gc
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +12,7 @@ from gaitwatch.cli.options import DataDir, MediaDir, settings
 from gaitwatch.errors import InputError
 
 if TYPE_CHECKING:
+    from gaitwatch.settings import Settings
     from gaitwatch.site.site import Site
 
 Port = Annotated[int | None, Option(help="8000 unless set; 0 picks a free one.")]
@@ -28,14 +31,26 @@ def serve(
 ) -> None:
     """Run the service. Each option is also a GAITWATCH_* variable."""
     chosen = settings(**locals())
-    from gaitwatch.api import server
 
     def announce(site: "Site", address: str) -> None:
         if made := site.keys.make_first():
             print(f"Admin key, shown only this once: {made.key}")
         print(f"gaitwatch is ready at {address}", flush=True)
 
-    server.serve(chosen, announce)
+    run_service(chosen, announce)
+
+
+def run_service(chosen: "Settings", on_ready: Callable[["Site", str], None]) -> None:
+    """Imports take most of a start. The workers' run meanwhile, and the garbage collector keeps out of them."""
+    from gaitwatch.runtime.job_pool import start_fork_server
+
+    start_fork_server()
+    gc.disable()
+    from gaitwatch.api import server
+
+    gc.freeze()
+    gc.enable()
+    server.serve(chosen, on_ready)
 
 
 def worker(

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from gaitwatch.events.delivery_worker import Consumer, DeliveryWorker
 from gaitwatch.events.feed import Feed
 from gaitwatch.events.home_assistant import Topics
-from gaitwatch.events.mqtt import MqttPublisher
 from gaitwatch.events.webhooks import WebhookSender
 from gaitwatch.schema.cameras import CameraStatus
 from gaitwatch.schema.events import Message, StateChange
@@ -14,6 +14,9 @@ from gaitwatch.settings import Settings
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.outbox import Outbox
 from gaitwatch.storage.webhooks import WebhookStore
+
+if TYPE_CHECKING:
+    from gaitwatch.events.mqtt import MqttPublisher
 
 MQTT = "mqtt"  # its name in the outbox; webhooks go by their ids
 LAST_DELIVERY_S = 2.0
@@ -35,8 +38,10 @@ class Deliveries:
         settings = self._settings
         self._is_leader = is_leader
         if settings.mqtt_url:
+            from gaitwatch.events import mqtt
+
             topics = Topics(settings.mqtt_prefix, settings.mqtt_discovery_prefix)
-            self.mqtt = MqttPublisher(settings.mqtt_url.get_secret_value(), topics, statuses)
+            self.mqtt = mqtt.MqttPublisher(settings.mqtt_url.get_secret_value(), topics, statuses)
             self._start_worker(MQTT, self.mqtt)
 
     def reconcile(self) -> None:

@@ -1,11 +1,12 @@
-"""JobProcess processes for one-off video jobs. One that crashes, hangs or is killed costs only its own job."""
+"""Worker processes for one-off video jobs. One that crashes, hangs or is killed costs only its own job."""
 
 import asyncio
 import logging
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, TypeVar
@@ -60,11 +61,19 @@ class VideoJobPool:
         self._slots = asyncio.Semaphore(count)
         self._idle: list[JobProcess] = []
 
-    def warm_up(self) -> None:
-        """Starts the processes and loads the networks, so that the first request does not wait for that."""
-        self._idle = [JobProcess() for _ in range(self._count)]
-        for worker in self._idle:
+    @contextmanager
+    def warming_up(self) -> Iterator[None]:
+        """The processes start and load the networks while the block runs, so that no request waits for that."""
+
+        def start(_: int) -> None:
+            worker = JobProcess()
+            self._idle.append(worker)
             worker.call(load_networks)
+
+        with ThreadPoolExecutor(1) as thread:
+            started = thread.map(start, range(self._count))
+            yield
+            list(started)
 
     async def run(self, job: Callable[..., Result], *arguments: object, timeout_s: float) -> Result:
         """A job whose worker dies gets a second one. Raises `BrokenProcessPool` if the job is not to blame."""
@@ -117,6 +126,14 @@ class VideoJobPool:
         if outcome:
             self._idle.append(worker)
         return outcome
+
+
+def start_fork_server() -> None:
+    """Has it import its libraries from now on, and not only once the first worker is wanted."""
+    if processes.context().get_start_method() == "forkserver":
+        from multiprocessing import forkserver
+
+        forkserver.ensure_running()
 
 
 def load_networks() -> None:

@@ -79,8 +79,8 @@ class Site:
             self.enrolments = EnrolmentStore(database)
             self._event_store = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.video_jobs = stack.enter_context(closing(VideoJobPool(settings.upload_workers)))
-            self.video_jobs.warm_up()
-            self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
+            with self.video_jobs.warming_up():
+                self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
             self._camera_store = CameraStore(database)
             self.feed = Feed(
                 self._event_store, lambda: self._gallery.current().identities, lambda: self._camera_store.plan().configs

@@ -13,7 +13,8 @@ from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.storage import audit, facts, tables
 from gaitwatch.storage.backends import Sqlite
 from gaitwatch.storage.codec import Codec
-from gaitwatch.storage.database import Database, migrate, stored_format
+from gaitwatch.storage.database import Database
+from gaitwatch.storage.formats import migrate, stored_format
 from gaitwatch.storage.kept_walks import is_waiting
 from gaitwatch.storage.keyring import fits
 from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns

@@ -7,15 +7,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
-from gaitwatch.errors import ConflictError, InputError, NotFoundError, OutageError
+from gaitwatch.errors import ConflictError, NotFoundError, OutageError
 from gaitwatch.settings import Settings
 from gaitwatch.storage import facts, preconditions
-from gaitwatch.storage.backends import Backend, Postgres, Sqlite
+from gaitwatch.storage.backends import Backend, Sqlite
+from gaitwatch.storage.formats import FORMAT, migrate, stored_format
 from gaitwatch.storage.keyring import Keyring
 from gaitwatch.storage.scrubbing import Scrubber
 from gaitwatch.storage.tables import erased, place
@@ -118,25 +115,12 @@ class Database:
 
     def _is_current(self) -> bool:
         with self.read() as connection:
-            return stored_format(connection) == ScriptDirectory.from_config(_migrations()).get_current_head()
+            return stored_format(connection) == FORMAT
 
 
 def keep_erased(connection: sa.Connection, key: str) -> None:
     """No restore will bring back the row with this primary key."""
     connection.execute(erased.insert().values(key=key))
-
-
-def stored_format(connection: sa.Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
-
-
-def migrate(connection: sa.Connection) -> None:
-    config = _migrations()
-    config.attributes["connection"] = connection
-    known = [None, *(step.revision for step in ScriptDirectory.from_config(config).walk_revisions())]
-    if stored_format(connection) not in known:
-        raise InputError("newer_format", "The data was written by a newer gaitwatch. Upgrade this one.")
-    command.upgrade(config, "head")
 
 
 def _moved_away(settings: Settings) -> ConflictError:
@@ -147,14 +131,10 @@ def _moved_away(settings: Settings) -> ConflictError:
     return ConflictError("data_moved", f"{whereabouts}, or repeat `gaitwatch move` if that did not finish.")
 
 
-def _migrations() -> Config:
-    config = Config()
-    config.set_main_option("script_location", "gaitwatch.storage:migrations")
-    return config
-
-
 def _backend(settings: Settings, may_be_new: bool) -> Backend:
     if settings.database_url:
+        from gaitwatch.storage.postgres import Postgres  # its driver is slow to import
+
         return Postgres(settings.database_url.get_secret_value())
     if not may_be_new and not (settings.data_dir / FILE_NAME).exists():
         raise NotFoundError("no_data", f"There is no gaitwatch data in {settings.data_dir}. Set --data-dir.")
