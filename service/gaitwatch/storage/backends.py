@@ -1,6 +1,7 @@
 """What a database server or file must offer, and SQLite. Statements commit at once, unless a BEGIN is sent."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,7 +12,8 @@ from gaitwatch.errors import ConflictError
 
 OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
 BUSY_TIMEOUT = "busy_timeout=30000"
-PRAGMAS = (BUSY_TIMEOUT, "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+MAPPED = f"mmap_size={2**31}"  # halves the time of a pass over a whole file
+PRAGMAS = ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
 
 
 class Backend(Protocol):
@@ -41,8 +43,10 @@ class Sqlite:
     begin_writing = "BEGIN IMMEDIATE"
     begin_snapshot = "BEGIN"
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, is_scratch: bool = False) -> None:
+        """A scratch file need not survive a crash, so nothing waits for the disk."""
         self.file = file
+        self.unfinished = file.resolve().with_name(f"{file.name}.unfinished")  # while it is rebuilt
         self._lock = FileLock(file.with_name("lock"), thread_local=False)
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.exists():
@@ -50,7 +54,7 @@ class Sqlite:
         self._opened = file.stat()
         self.engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), max_overflow=-1, **OPTIONS)
         sa.event.listen(self.engine, "do_connect", lambda *_: self.check_durable())
-        sa.event.listen(self.engine, "connect", _configure)
+        sa.event.listen(self.engine, "connect", partial(_configure, "OFF" if is_scratch else "FULL"))
 
     def claim(self, shared: bool) -> None:
         """One service at a time, since the file cannot be shared between machines."""
@@ -59,6 +63,16 @@ class Sqlite:
         except Timeout:
             message = f"Another gaitwatch is using {self.file.parent}. Stop it first."
             raise ConflictError("data_in_use", message) from None
+        self.remove_unfinished()
+
+    def remove_unfinished(self) -> None:
+        """No erasure would reach what a crash has left there."""
+        for ending in ("", "-wal", "-shm", "-journal"):
+            Path(f"{self.unfinished}{ending}").unlink(missing_ok=True)
+
+    def note_replaced(self) -> None:
+        """By this process, and on purpose."""
+        self._opened = self.file.stat()
 
     def check_durable(self) -> None:
         """SQLite goes on writing to a file that has been removed or replaced, and would make a missing one anew."""
@@ -84,8 +98,8 @@ class Sqlite:
         self._lock.release()
 
 
-def _configure(connection: Any, _record: object) -> None:
-    for pragma in PRAGMAS:
+def _configure(synchronous: str, connection: Any, _record: object) -> None:
+    for pragma in (BUSY_TIMEOUT, f"synchronous={synchronous}", *PRAGMAS):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -6,17 +6,19 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 import sqlalchemy as sa
 from cryptography.exceptions import InvalidTag
 
 from gaitwatch.errors import ConflictError, InputError
 from gaitwatch.storage import audit, facts, tables
-from gaitwatch.storage.backends import Sqlite
+from gaitwatch.storage.backends import MAPPED, Sqlite
 from gaitwatch.storage.codec import Codec
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.formats import migrate, stored_format
 from gaitwatch.storage.kept_walks import is_waiting
 from gaitwatch.storage.keyring import fits
+from gaitwatch.storage.rebuilding import rebuilt
 from gaitwatch.storage.rows import copy_tables, pages, resealed, sealed_columns
 from gaitwatch.storage.withdrawals import Withheld, withhold
 
@@ -66,15 +68,7 @@ def back_up(database: Database, file: Path) -> None:
 def restore(database: Database, source: sa.Connection, key: Codec) -> Withheld:
     """Replaces the site's data with an opened backup's, except for what the site has withdrawn since."""
     try:
-        with database.erase() as target:
-            withheld = withhold(source, key, target, database.codec)
-            for table in reversed((*TRANSIENT, *REPLACED)):
-                target.execute(table.delete())
-            for table in REPLACED:
-                for page in pages(source, table):
-                    for row in page if sealed_columns(table) else ():
-                        row.update(resealed(table, row, key, database.codec))
-                    target.execute(table.insert(), page)
+        with _replaced(database, source, key) as (target, withheld):
             for table, unique in MERGED.items():
                 _merge(source, target, table, unique)
             revoked = tables.api_keys.c.hash.in_(sa.select(tables.erased.c.key))
@@ -85,7 +79,7 @@ def restore(database: Database, source: sa.Connection, key: Codec) -> Withheld:
             facts.write(target, facts.SITE_ID, site_id)
             database.backend.skip_event_ids(target, Sqlite.last_event_id(source))
             audit.record(target, audit.LOCAL_ACTOR, "backup.restore")
-    except InvalidTag:
+    except (InvalidTag, msgspec.DecodeError):
         raise InputError("not_a_backup", "The backup is damaged. Nothing was changed.") from None
     return withheld
 
@@ -94,12 +88,11 @@ def restore(database: Database, source: sa.Connection, key: Codec) -> Withheld:
 def opened(file: Path) -> Iterator[sa.Connection]:
     """A private copy of a backup, in the present format."""
     with TemporaryDirectory(prefix="gaitwatch-") as folder:
-        copy = Sqlite(Path(shutil.copyfile(file, Path(folder) / "backup")))
+        copy = Sqlite(Path(shutil.copyfile(file, Path(folder) / "backup")), is_scratch=True)
         with closing(copy):
             try:
                 with copy.engine.connect() as connection:
-                    is_sound = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
-                    is_sound = is_sound and stored_format(connection) is not None
+                    is_sound = _is_sound(connection)
             except sa.exc.DatabaseError:
                 is_sound = False
             if not is_sound:
@@ -121,6 +114,39 @@ def walks_not_in(source: sa.Connection, database: Database) -> int:
     keys = sa.select(tables.walks.c.key)
     with database.read() as target:
         return len(set(target.scalars(keys)) - set(source.scalars(keys)))
+
+
+def _is_sound(backup: sa.Connection) -> bool:
+    """Its indexes and references are checked too, since a restore to SQLite copies them as they are."""
+    backup.exec_driver_sql(f"PRAGMA {MAPPED}")
+    return (
+        backup.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+        and backup.exec_driver_sql("PRAGMA foreign_key_check").first() is None
+        and stored_format(backup) is not None
+    )
+
+
+@contextmanager
+def _replaced(database: Database, source: sa.Connection, key: Codec) -> Iterator[tuple[sa.Connection, Withheld]]:
+    """A transaction in which the REPLACED tables are already the backup's, and the TRANSIENT ones empty."""
+    if isinstance(database.backend, Sqlite):
+        with rebuilt(database, database.backend) as rebuild:
+            withheld = withhold(source, key, rebuild.former, database.codec)
+            staying = [table for table in tables.metadata.sorted_tables if table not in (*TRANSIENT, *REPLACED)]
+            rebuild.copy(rebuild.former, staying, database.codec, database.codec)
+            rebuild.copy(source, REPLACED, key, database.codec)
+            yield rebuild.target, withheld
+        return
+    with database.erase() as target:
+        withheld = withhold(source, key, target, database.codec)
+        for table in reversed((*TRANSIENT, *REPLACED)):
+            target.execute(table.delete())
+        for table in REPLACED:
+            for page in pages(source, table):
+                for row in page if sealed_columns(table) else ():
+                    row.update(resealed(table, row, key, database.codec))
+                target.execute(table.insert(), page)
+        yield target, withheld
 
 
 def _copy_rows(database: Database, copy: Sqlite, target: sa.Connection) -> None:

@@ -3,6 +3,7 @@
 import secrets
 from typing import Self
 
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 FORMAT = b"\x01"
@@ -31,5 +32,10 @@ class Codec:
         nonce = secrets.token_bytes(NONCE_BYTES)
         return FORMAT + nonce + self._cipher.encrypt(nonce, plain, place.encode())
 
+    def reseal(self, sealed: bytes, place: str, new: "Codec") -> bytes:
+        return new.seal(self.open(sealed, place), place)
+
     def open(self, sealed: bytes, place: str) -> bytes:
+        if len(sealed) <= NONCE_BYTES:
+            raise InvalidTag
         return self._cipher.decrypt(sealed[1 : 1 + NONCE_BYTES], sealed[1 + NONCE_BYTES :], place.encode())

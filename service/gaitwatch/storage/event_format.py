@@ -11,7 +11,7 @@ from gaitwatch.schema.events import Event
 EventRow = sa.Row[int, str | None, str]  # the id, the review, and an `EventDocument` as JSON
 
 
-class StoredCandidate(msgspec.Struct):
+class StoredCandidate(msgspec.Struct, gc=False):
     """One candidate, by the subject's key."""
 
     subject: str
@@ -19,7 +19,7 @@ class StoredCandidate(msgspec.Struct):
     stranger_chance: float | None = None
 
 
-class EventSummary(msgspec.Struct):
+class EventSummary(msgspec.Struct, gc=False):
     """The fields that exports and sweeps need. Reading only these is far quicker than reading an event whole."""
 
     time: str

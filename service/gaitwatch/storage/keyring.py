@@ -88,7 +88,7 @@ def mark_key(connection: sa.Connection, codec: Codec) -> None:
 
 
 def fits(connection: sa.Connection, codec: Codec) -> bool:
-    with suppress(InvalidTag, ValueError):
+    with suppress(InvalidTag):
         codec.open(facts.read(connection, facts.KEY_CHECK) or b"", facts.KEY_CHECK)
         return True
     return False

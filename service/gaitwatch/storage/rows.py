@@ -38,4 +38,4 @@ def copy_tables(source: sa.Connection, target: sa.Connection) -> None:
 def resealed(table: sa.Table, row: Row, old: Codec, new: Codec) -> Row:
     """The row's sealed values, under another key."""
     places = {each.name: place(each, row[table.primary_key.columns[0].name]) for each in sealed_columns(table)}
-    return {name: new.seal(old.open(row[name], bound_to), bound_to) for name, bound_to in places.items()}
+    return {name: old.reseal(row[name], bound_to, new) for name, bound_to in places.items()}

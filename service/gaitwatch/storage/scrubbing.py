@@ -64,6 +64,7 @@ class SqliteFiles:
     def close(self) -> None:
         if self._raw:
             self._raw.close()
+        self._raw = None
 
 
 class PostgresFiles:
@@ -143,5 +144,5 @@ class Scrubber:
             return self._files.purge_log(connection)
 
     def close(self) -> None:
-        """After the backend, whose locks on the file this would drop."""
+        """After the backend's connections, whose locks on the file this would drop. It can be used again."""
         self._files.close()

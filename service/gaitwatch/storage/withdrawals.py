@@ -46,9 +46,7 @@ def _drop_erased(backup: sa.Connection, site: sa.Connection) -> int:
 
 def _drop_erased_candidates(backup: sa.Connection) -> None:
     backup.exec_driver_sql("SAVEPOINT sweep")  # or each row would be a transaction
-    candidates.start_sweep(backup)
-    while not candidates.sweep_batch(backup).is_last:
-        pass
+    candidates.sweep_all(backup)
     backup.exec_driver_sql("RELEASE sweep")
 
 
