@@ -15,6 +15,7 @@ from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.event_format import encode_event
+from gaitwatch.storage.preview_format import encode_preview
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
 from harness.datasets import REPOSITORY
@@ -71,10 +72,11 @@ def add_events(database: Database, count: int, keys: Sequence[str], walk: Observ
         facts = {"camera": camera, "subject_key": key, "decision": documents[is_match].decision.value, "walk": text}
         return facts | {"id": number, "time": began_at + EVENT_SPAN_S * number / count, "walk_id": new_walk_id()}
 
+    stored_preview = encode_preview(walk.preview)
     numbers = iter(range(1, count + 1))
     while batch := list(islice(numbers, 50_000)):
         images = (
-            (each, database.seal(previews.c.image, each, walk.preview)) for each in batch if each % MATCH_EVERY == 0
+            (each, database.seal(previews.c.image, each, stored_preview)) for each in batch if each % MATCH_EVERY == 0
         )
         with database.write() as connection:
             connection.execute(events.insert(), [row(number) for number in batch])

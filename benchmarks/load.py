@@ -22,16 +22,20 @@ from harness.service import wait_for
 CAMERAS, WORKERS, SUBJECTS = 1000, 4, 1000
 PHASE_S = 30
 WALKS_PER_S = (0, CAMERAS / 60, CAMERAS / 20)
-BACKLOG_S, BACKLOG_PER_S = 15, 200
 
 
 class Meter:
+    """Reads a cluster's counters and its parts' CPU time."""
+
     def __init__(self, cluster: Cluster, database: Database) -> None:
         self._cluster, self._database = cluster, database
 
     def ask(self, query: str) -> float:
         with self._database.read() as connection:
             return float(connection.scalar(sa.text(query)))
+
+    def events(self) -> float:
+        return self.ask("SELECT count(*) FROM events")
 
     def broker(self, page: str) -> dict:
         return httpx.get(f"http://127.0.0.1:{self._cluster.nats.monitor_port}/{page}").json()
@@ -43,17 +47,20 @@ class Meter:
     def read(self) -> dict[str, float]:
         cluster, postgres = self._cluster, psutil.Process(self._cluster.postgres.process.pid)
         parts = {
-            "replica": [cluster.replicas[0].process],
+            "replica": [replica.process for replica in cluster.replicas],
             "PostgreSQL": [postgres, *postgres.children()],
             "NATS": [psutil.Process(cluster.nats.process.pid)],
             "workers": [worker.process for worker in cluster.workers],
         }
         counts = {name: sum(sum(each.cpu_times()[:4]) for each in part) for name, part in parts.items()}
-        stored = {"events": self.ask("SELECT count(*) FROM events"), "bytes": self.broker("varz")["in_bytes"]}
+        stored = {"events": self.events(), "bytes": self.broker("varz")["in_bytes"]}
         return counts | stored | {"seconds": time.monotonic()}
 
+    def change(self, before: dict[str, float]) -> dict[str, float]:
+        return {name: value - before[name] for name, value in self.read().items()}
+
     def since(self, before: dict[str, float]) -> list[str]:
-        change = {name: value - before[name] for name, value in self.read().items()}
+        change = self.change(before)
         seconds, events, sent = (change.pop(name) for name in ("seconds", "events", "bytes"))
         cores = (f"{cpu_s / seconds:.2f}" for cpu_s in change.values())
         return [f"{events / seconds:.1f}", f"{sent / seconds / CAMERAS:.0f}", *cores]
@@ -87,19 +94,6 @@ def main() -> None:
                 time.sleep(PHASE_S)
                 rows.append([f"{rate:.1f} walks a second", *meter.since(before), meter.waiting()])
 
-            replica.process.suspend()
-            rate_file.write_text(str(BACKLOG_PER_S / WORKERS))
-            time.sleep(BACKLOG_S)
-            rate_file.write_text("0")
-            time.sleep(2)
-            waiting = meter.waiting()
-            replica.process.resume()
-            before = meter.read()
-            wait_for(lambda: time.sleep(0.2) or not meter.waiting(), 300)
-            rows.append([f"a backlog of {waiting}", *meter.since(before), meter.waiting()])
-            tables = "SELECT pg_total_relation_size('events') + pg_total_relation_size('previews')"
-            matches = meter.ask("SELECT avg((decision = 'match')::int) FROM events")
-            print(f"bytes stored per event: {meter.ask(tables) / meter.read()['events']:.0f}, {matches:.0%} matches")
     cores = [f"{name}, cores" for name in ("replica", "PostgreSQL", "NATS", "workers")]
     print_markdown(
         ["offered", "walks stored a second", "bytes a second per camera", *cores, "waiting at the end"], rows

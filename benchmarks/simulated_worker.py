@@ -44,7 +44,8 @@ class SimulatedPool(CameraPool):
         return dict.fromkeys(cameras, CameraHealth(state="online", fps=25, last_frame_at=now, last_walk_at=now))
 
     def _walk(self) -> None:
-        template, walkers = Observation.of(rendered.walk(1)), galleries.first_people(WALKERS, 2 * CYCLES)
+        template = Observation.of(rendered.walk(1), keep_outlines=True)
+        walkers = galleries.first_people(WALKERS, 2 * CYCLES)
         due_s = time.monotonic()
         while self.cameras:
             rate = float(Path(os.environ["GAITWATCH_RATE_FILE"]).read_text() or 0)
@@ -52,9 +53,9 @@ class SimulatedPool(CameraPool):
             time.sleep(max(due_s - time.monotonic(), 0))
             camera, rows = random.choice(self.cameras), np.concatenate([each.rows for each in random.choice(walkers)])
             for cycles in range(1, CYCLES + 1) if rate else ():
-                final = cycles == CYCLES
-                signature, preview = Signature(rows[-cycles:]), template.preview * final
-                walk = replace(template, signature=signature, final=final, preview=preview)
+                walk = replace(template, signature=Signature(rows[-cycles:]))
+                if cycles < CYCLES:
+                    walk = replace(walk, final=False, preview=b"", outlines=None)
                 self._on_walk(CameraObservation(camera, walk, time.time() - (walk.end_s - walk.start_s)))
 
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from gaitwatch.recognition.decision import Decision, Doubt, RankedCandidate
 from gaitwatch.schema.events import Event
-from gaitwatch.storage.events import EventStore
+from gaitwatch.storage.events import EventStore, NewEvent
 from gaitwatch.storage.kept_walks import KeptWalk
 from gaitwatch.storage.rows import pages, sealed_columns
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
@@ -29,7 +29,8 @@ def add_event(events, walk, subject_key=None, camera="door", time=None, walk_id=
     )
     event = Event.decided(walk, decision, camera=camera, time=time or datetime.now(UTC), final=True)
     kept = kept_s and KeptWalk(walk.signature, walk.outlines.archive, event.time.timestamp() + kept_s)
-    return events.add(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event, lambda _: kept)
+    new = NewEvent(walk_id or uuid.uuid4().hex, event, walk.preview, lambda _: event, lambda _: kept)
+    return next(iter(events.add([new])), None)
 
 
 def sealed_values(database):

@@ -28,10 +28,12 @@ async def until(condition):
 def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, monkeypatch):
     taken, failures = set(), [OperationalError("INSERT", None, ConnectionError()), MemoryError()]
 
-    def receive(observed):
+    def receive(batch):
         if failures:
             raise failures.pop()
-        taken.add(observed.id)
+        if any(observed.id == "unmatchable" for observed in batch):
+            raise ValueError
+        taken.update(observed.id for observed in batch)
 
     def use_model(version):
         monkeypatch.setattr(population_model(), "version", version)
@@ -47,6 +49,7 @@ def test_walks_that_cannot_be_taken_yet_wait_and_hold_up_nothing(observation, mo
             await send(f"new {number}")
         use_model("old")
         await send("old")
+        await send("unmatchable")
         intake = asyncio.create_task(WalkConsumer(broker, receive).run())
         await until(lambda: taken == {"old"})
         use_model("new")

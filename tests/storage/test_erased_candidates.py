@@ -14,7 +14,7 @@ from gaitwatch.schema.events import Event, EventQuery
 from gaitwatch.settings import Settings
 from gaitwatch.storage import backup, candidates, scrubbing, tables
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.events import EventStore
+from gaitwatch.storage.events import EventStore, NewEvent
 from gaitwatch.storage.subjects import SubjectStore
 from harness.service import Service, wait_for
 from harness.site_parts import bytes_in, enrol
@@ -25,7 +25,7 @@ HER_SCORE, HER_CHANCE, HIS_SCORE = 0.271828182, 0.314159265, 0.161803398
 def add_unknown(database, walk, walk_id, *leads):
     decision = Decision(Doubt.BELOW_THRESHOLD, 0.01, 0.01, 0.5, candidates=leads)
     event = Event.decided(walk, decision, camera="door", time=datetime.now(UTC), final=True)
-    EventStore(database).add(walk_id, event, walk.preview, lambda _: event)
+    EventStore(database).add([NewEvent(walk_id, event, walk.preview, lambda _: event)])
 
 
 def fill(database, observation, pairs):

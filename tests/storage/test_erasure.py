@@ -11,6 +11,7 @@ from gaitwatch.embedding.signature import Signature
 from gaitwatch.settings import Settings
 from gaitwatch.storage import scrubbing
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.preview_format import encode_preview
 from gaitwatch.storage.subjects import SubjectStore
 from harness.answers import assert_problem, assert_shows_a_walk
 from harness.service import Service, wait_for
@@ -44,7 +45,8 @@ def test_an_erased_subject_leaves_no_trace_and_a_passer_by_never_left_one(tmp_pa
         assert b"other 2" not in b"".join(map(package.read, package.namelist()))
         actions = [json.loads(line)["action"] for line in package.read("audit.jsonl").splitlines()]
         assert actions == ["subject.enrol", "subject.rename", "verify", "subject.export"]
-        hers = [preview, *(package.read(name) for name in package.namelist() if name.endswith("outlines.npz"))]
+        hers = [package.read(name) for name in package.namelist() if name.endswith("outlines.npz")]
+        hers.append(encode_preview(preview))
         signatures = (io.BytesIO(package.read(name)) for name in package.namelist() if name.endswith(".npy"))
         hers += [Signature(np.load(file)).to_bytes() for file in signatures]
 

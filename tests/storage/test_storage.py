@@ -1,6 +1,9 @@
+import sqlite3
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -12,13 +15,17 @@ from cryptography.exceptions import InvalidTag
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaitwatch.cameras.messages import CameraObservation
 from gaitwatch.errors import InputError
+from gaitwatch.recognition.decision import Doubt
 from gaitwatch.recognition.source_statistics import SourceStatistics
 from gaitwatch.roles import Role
 from gaitwatch.schema.cameras import CameraChange, CameraConfig
 from gaitwatch.schema.events import Event, EventQuery
 from gaitwatch.settings import Settings
 from gaitwatch.site.gallery import Gallery, signature_of
+from gaitwatch.site.live_matching import LiveMatcher
+from gaitwatch.site.sources import Sources
 from gaitwatch.storage import backup, tables
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.cameras import CameraStore
@@ -29,11 +36,13 @@ from gaitwatch.storage.event_format import EventDocument
 from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.keyring import Keyring, read_key_file
 from gaitwatch.storage.keys import KeyStore
+from gaitwatch.storage.preview_format import decode_preview, encode_preview
 from gaitwatch.storage.rotation import rotate_key
 from gaitwatch.storage.rows import sealed_columns
 from gaitwatch.storage.sources import SourceStore
 from gaitwatch.storage.subjects import SubjectStore
 from gaitwatch.storage.webhooks import WebhookStore
+from harness.answers import assert_shows_a_walk
 from harness.service import run_cli
 from harness.site_parts import add_event, bytes_in, count, enrol, sealed_values
 
@@ -219,7 +228,7 @@ def test_a_restore_revives_no_rejected_preview(database, observation, tmp_path):
     restore(database, tmp_path / "earlier", database.codec)
     restore(database, tmp_path / "backup", database.codec)
     assert (events.get(logged).review, events.preview(logged)) == ("rejected", None)
-    assert events.preview(kept) == observation(1).preview
+    assert_shows_a_walk(events.preview(kept))
 
 
 def test_a_restore_starts_no_camera_that_was_stopped(database, tmp_path):
@@ -260,7 +269,7 @@ def test_a_backup_of_sqlite_moves_to_a_new_database(database, observation, tmp_p
         restore(database, tmp_path / "backup", old.codec)
         assert CameraStore(database).plan().configs == CameraStore(old).plan().configs
         assert EventStore(database).find(EventQuery()) == EventStore(old).find(EventQuery()) != []
-    assert EventStore(database).preview(1) == observation(1, 2).preview
+    assert EventStore(database).preview(1) == decode_preview(encode_preview(observation(1, 2).preview))
     assert add_event(EventStore(database), observation(3)).id == 2
     assert KeyStore(database).holder(key.encode()).name == "admin"
     with closing(Gallery(SubjectStore(database), "elda")) as gallery:
@@ -295,6 +304,46 @@ def test_what_is_not_a_whole_backup_is_refused(database, observation, tmp_path, 
     with pytest.raises(InputError, match="not a gaitwatch backup"):
         restore(database, file, database.codec)
     assert count(database, tables.walks) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE previews SET image = zeroblob(99)",
+        "UPDATE walks SET outlines = x'01'",
+        "UPDATE events SET walk = replace(walk, 'camera', 'cbmera')",
+        "UPDATE events SET subject_key = 'nobody'",
+        "PRAGMA writable_schema=ON; UPDATE sqlite_master SET sql = replace(sql, '(time)', '(camera)')",
+    ],
+)
+def test_a_backup_that_is_damaged_within_changes_nothing(database, observation, tmp_path, damage):
+    fill(database, observation)
+    backup.back_up(database, file := tmp_path / "backup")
+    with closing(sqlite3.connect(file)) as saved:
+        saved.executescript(damage)
+    before = sealed_values(database)
+    with pytest.raises(InputError, match="damaged"):
+        restore(database, file, database.codec)
+    assert sealed_values(database) == before and not list(tmp_path.rglob("*unfinished*"))
+
+
+def test_walks_that_share_a_commit_are_stored_as_if_one_by_one(database, observation):
+    def seen(camera, track, walk_id):
+        return CameraObservation(camera, replace(observation(1, 2), track=track), began_at, walk_id)
+
+    for walker in (1, 2, 3):
+        enrol(database, f"{walker}", observation(walker), observation(walker, 1))
+    began_at, cameras = time.time(), {name: CameraConfig(id=name, url="a.mp4") for name in ("door", "gate")}
+    batch = [seen("door", 1, "a"), seen("door", 1, "a"), seen("door", 2, "beside"), seen("gate", 2, "elsewhere")]
+    with closing(Gallery(SubjectStore(database), "elda")) as gallery:
+        matcher = LiveMatcher(gallery, Sources(SourceStore(database)), events := EventStore(database))
+        stored = matcher.decide(cameras, batch)
+        (late,) = matcher.decide(cameras, [*batch, seen("gate", 3, "late")])
+    assert [event.reason for event in (*stored, late)] == [None, Doubt.NAME_TAKEN] * 2
+    assert [(each.id, each.camera) for each in events.find(EventQuery())] == [
+        (each.id, each.camera) for each in (*stored, late)
+    ]
+    assert count(database, tables.previews) == count(database, tables.kept_walks) == 2
 
 
 def test_events_are_stored_once_filtered_and_expired_with_their_previews(database, observation):

@@ -1,16 +1,17 @@
 """Where a site's cameras run. A cluster replaces this one part."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Command, OnWalk
+from gaitwatch.cameras.messages import CameraObservation, Command, OnWalk
 from gaitwatch.cameras.pool import CameraPool, CameraSpec
 from gaitwatch.schema.cameras import Address, CameraHealth, StreamFacts
 from gaitwatch.schema.events import Message
 
 OnMessage = Callable[[Message], None]
+OnWalks = Callable[[Sequence[CameraObservation]], None]  # one or more, which are stored with one commit
 
 
 class CameraRunner(Protocol):

@@ -13,9 +13,9 @@ from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import Command, OnWalk
+from gaitwatch.cameras.messages import Command
 from gaitwatch.cameras.pool import PROBE_TIMEOUT_S, CameraSpec
-from gaitwatch.cameras.runner import OnMessage
+from gaitwatch.cameras.runner import OnMessage, OnWalks
 from gaitwatch.cameras.supervisor import PICTURE_WAIT_S, no_picture
 from gaitwatch.cluster.broker import BROKER_ERRORS, TICK_S, TIMEOUT_S, Broker
 from gaitwatch.cluster.claims import Claims, camera_key
@@ -41,11 +41,11 @@ class ClusterRunner:
 
     max_cameras = 10_000
 
-    def __init__(self, settings: Settings, site_id: bytes, on_walk: OnWalk, on_message: OnMessage) -> None:
+    def __init__(self, settings: Settings, site_id: bytes, on_walks: OnWalks, on_message: OnMessage) -> None:
         self._broker = Broker(settings, site_id)
         self._on_message = on_message
         self._claims = Claims(self._broker)
-        self._consumer = WalkConsumer(self._broker, on_walk)
+        self._consumer = WalkConsumer(self._broker, on_walks)
         self._refusal: GaitwatchError | None = None
         self._answered = threading.Event()
         with ExitStack() as stack:

@@ -8,34 +8,40 @@ from nats.aio.msg import Msg
 from nats.js.api import ConsumerConfig
 from sqlalchemy.exc import SQLAlchemyError
 
-from gaitwatch.cameras.messages import CameraObservation, OnWalk
+from gaitwatch.cameras.messages import CameraObservation
+from gaitwatch.cameras.runner import OnWalks
 from gaitwatch.cluster.broker import BROKER_ERRORS, TICK_S, WALK_STREAM, Broker
 from gaitwatch.cluster.messages import PROVISIONAL, WALKS
 
 log = logging.getLogger(__name__)
 
 GROUP = "replicas"
-BATCH = 16
+BATCH = 64  # walks that share one commit, in a fraction of a second
 ACK_WAIT_S = 10.0  # then another replica gets the walk
 MAX_POSTPONEMENT_S = 300.0
-MAX_PROVISIONAL_WAITING = 200
+MAX_PROVISIONAL_WAITING = 128  # besides one batch
 
 
 class WalkConsumer:
     """Takes walks from the stream, and acknowledges each once it is stored."""
 
-    def __init__(self, broker: Broker, on_walk: OnWalk) -> None:
+    def __init__(self, broker: Broker, on_walks: OnWalks) -> None:
         self._broker = broker
-        self._on_walk = on_walk
+        self._on_walks = on_walks
 
     async def run(self) -> None:
-        limit = MAX_PROVISIONAL_WAITING
-        await self._broker.client.subscribe(PROVISIONAL, GROUP, self._on_provisional, pending_msgs_limit=limit)
-        while True:
-            if self._broker.client.is_connected:
-                with suppress(*BROKER_ERRORS):
-                    await self._pull()
-            await asyncio.sleep(TICK_S)
+        client = self._broker.client
+        provisional = asyncio.Queue[Msg](BATCH)
+        await client.subscribe(PROVISIONAL, GROUP, provisional.put, pending_msgs_limit=MAX_PROVISIONAL_WAITING)
+        taking = asyncio.create_task(self._take_provisional(provisional))
+        try:
+            while True:
+                if client.is_connected:
+                    with suppress(*BROKER_ERRORS):
+                        await self._pull()
+                await asyncio.sleep(TICK_S)
+        finally:
+            taking.cancel()
 
     async def _pull(self) -> None:
         """Returns after a reconnection, since the consumer may have to be made again."""
@@ -55,30 +61,39 @@ class WalkConsumer:
 
     async def _process(self, batch: list[Msg]) -> None:
         """Only a walk that was taken is acknowledged. The others stay in the stream until they expire."""
-        for place, message in enumerate(batch):
-            try:
-                is_taken = await asyncio.to_thread(self._take, message)
-            except SQLAlchemyError:  # the rest would fail too
-                for waiting in batch[place:]:
-                    await waiting.nak(delay=TICK_S)
-                await asyncio.sleep(TICK_S)
-                return
+        try:
+            were_taken = await asyncio.to_thread(self._take, batch)
+        except SQLAlchemyError:
+            for message in batch:
+                await message.nak(delay=TICK_S)
+            await asyncio.sleep(TICK_S)
+            return
+        for message, is_taken in zip(batch, were_taken, strict=True):
             if is_taken:
                 await message.ack()
             else:
                 await message.nak(delay=min(TICK_S * message.metadata.num_delivered**2, MAX_POSTPONEMENT_S))
 
-    async def _on_provisional(self, message: Msg) -> None:
-        with suppress(SQLAlchemyError):
-            await asyncio.to_thread(self._take, message)
+    async def _take_provisional(self, waiting: asyncio.Queue[Msg]) -> None:
+        """Those that arrive during one batch make the next."""
+        while True:
+            batch = [await waiting.get()]
+            batch += [waiting.get_nowait() for _ in range(waiting.qsize())]
+            with suppress(SQLAlchemyError):
+                await asyncio.to_thread(self._take, batch)
 
-    def _take(self, message: Msg) -> bool:
+    def _take(self, batch: list[Msg]) -> list[bool]:
         """False for a walk that another replica, or this one later, may do better with."""
+        opened = [self._broker.open(message.data, CameraObservation) for message in batch]
+        readable = [observed for observed in opened if observed]  # the others are of another version or model
+        if readable and self._match(readable):
+            return [observed is not None for observed in opened]
+        # A walk that cannot be matched must not hold back the rest of its batch.
+        return [observed is not None and len(readable) > 1 and self._match([observed]) for observed in opened]
+
+    def _match(self, walks: list[CameraObservation]) -> bool:
         try:
-            observed = self._broker.open(message.data, CameraObservation)
-            if observed is None:  # from a worker of another version or model
-                return False
-            self._on_walk(observed)
+            self._on_walks(walks)
         except SQLAlchemyError:
             raise
         except Exception:

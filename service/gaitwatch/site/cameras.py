@@ -1,14 +1,14 @@
 """All the cameras: stored, running somewhere, and feeding the event log."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from gaitwatch.cameras.address import locate, origin, shown_url
 from gaitwatch.cameras.live_view import LiveView
-from gaitwatch.cameras.messages import CameraObservation, Command, OnWalk
+from gaitwatch.cameras.messages import CameraObservation, Command
 from gaitwatch.cameras.pool import CameraSpec
-from gaitwatch.cameras.runner import CameraRunner, OnMessage
+from gaitwatch.cameras.runner import CameraRunner, OnMessage, OnWalks
 from gaitwatch.cameras.supervisor import no_picture
 from gaitwatch.errors import InputError
 from gaitwatch.recognition.decision import Doubt
@@ -48,7 +48,7 @@ class CameraController:
         sources: Sources,
         matcher: LiveMatcher,
         on_message: OnMessage,
-        connect: Callable[[OnWalk, OnMessage], CameraRunner],
+        connect: Callable[[OnWalks, OnMessage], CameraRunner],
     ) -> None:
         self._store = CameraStore(database)
         self._captures = CaptureStore(database)
@@ -63,7 +63,7 @@ class CameraController:
         self._assigning = threading.Lock()
         self._moved: set[str] = set()
         self._connected = threading.Event()
-        self._runner = connect(self._on_walk, self._on_message)
+        self._runner = connect(self._on_walks, self._on_message)
         self._connected.set()
 
     def is_paused(self) -> bool:
@@ -166,15 +166,22 @@ class CameraController:
             if self._runs(before, camera) and not self._runs(after, camera):
                 self._runner.announce(StateChange(camera=camera, time=datetime.now(UTC), state="paused", error=None))
 
-    def _on_walk(self, observed: CameraObservation) -> None:
+    def _on_walks(self, arrived: Sequence[CameraObservation]) -> None:
         self._connected.wait()
-        camera = observed.camera
         plan = self._store.plan()
-        if not self._runs(plan, camera) or self._store.was_paused(camera, observed.began_at, observed.ended_at):
-            return
-        if observed.walk.outlines and camera in plan.capturing:
-            self._captures.offer(camera, observed.id, CaptureEntry(observed.walk, observed.began_at))
-        if event := self._matcher.decide(plan.configs[camera], observed):
+        pauses = self._store.pauses_between(
+            min(each.began_at for each in arrived), max(each.ended_at for each in arrived)
+        )
+        watched = [
+            each
+            for each in arrived
+            if self._runs(plan, each.camera)
+            and not any(pause.overlaps(each.camera, each.began_at, each.ended_at) for pause in pauses)
+        ]
+        for observed in watched:
+            if observed.walk.outlines and observed.camera in plan.capturing:
+                self._captures.offer(observed.camera, observed.id, CaptureEntry(observed.walk, observed.began_at))
+        for event in self._matcher.decide(plan.configs, watched):
             if event.final:
                 metrics.DECISIONS.labels("camera", event.decision).inc()
             self._runner.announce(event)

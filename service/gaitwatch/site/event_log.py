@@ -40,11 +40,15 @@ class EventLog:
         return csv_chunks(self.store.pages(wanted), lambda: self.gallery.current().identities)
 
     def preview(self, event_id: int) -> bytes:
-        if image := self.store.preview(event_id):
+        if image := event_preview(self.store, event_id):
             return image
-        if outlines := self.store.kept.outlines(event_id):
-            return preview(archive.unpack(outlines))
         raise NotFoundError("no_preview", "Only a match that is not rejected, or a walk that is kept, has a preview.")
 
     def review(self, event_id: int, review: Review, actor: str) -> Event:
         return self.feed.named([self.store.review(event_id, review, actor)])[0]
+
+
+def event_preview(store: EventStore, event_id: int) -> bytes | None:
+    """Drawn from the walk's outlines while those are kept. The stored one is coarser."""
+    outlines = store.kept.outlines(event_id)
+    return preview(archive.unpack(outlines)) if outlines else store.preview(event_id)

@@ -12,6 +12,7 @@ from gaitwatch.schema.events import EventFilter
 from gaitwatch.schema.fields import data_url, moment
 from gaitwatch.schema.subjects import StoredWalk
 from gaitwatch.site.enrolment import describe
+from gaitwatch.site.event_log import event_preview
 from gaitwatch.site.gallery import Gallery, signature_of
 from gaitwatch.storage.audit import AuditLog
 from gaitwatch.storage.event_format import decode_events
@@ -68,7 +69,7 @@ def export(subject: Subject, gallery: Gallery, event_store: EventStore, audit: A
         for page in [] if subject.calibration_only else event_store.pages(EventFilter(subject=subject.id)):
             for event in decode_events(page):
                 events.append(event.named(snapshot.identities).model_dump_json(exclude=NOT_EXPORTED) + "\n")
-                if event.id and (image := event_store.preview(event.id)):
+                if event.id and (image := event_preview(event_store, event.id)):
                     package.writestr(f"events/{event.id}.png", image)
                 outlines = event.id and event_store.kept.outlines(event.id)
                 if event.id and outlines and (signature := event_store.kept.signature(event.id, signature_of)):

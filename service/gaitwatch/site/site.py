@@ -9,8 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from gaitwatch.cameras.messages import OnWalk
-from gaitwatch.cameras.runner import CameraRunner, LocalRunner, OnMessage
+from gaitwatch.cameras.runner import CameraRunner, LocalRunner, OnMessage, OnWalks
 from gaitwatch.errors import GaitwatchError, OutageError
 from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
@@ -158,12 +157,12 @@ class Site:
             with TemporaryFile(dir=folder) as file:
                 file.write(bytes(PROBE_BYTES))
 
-    def _connect(self, on_walk: OnWalk, on_message: OnMessage) -> CameraRunner:
+    def _connect(self, on_walks: OnWalks, on_message: OnMessage) -> CameraRunner:
         if not self.settings.nats_url:
-            return LocalRunner(self.settings.media_folder, on_walk, on_message)
+            return LocalRunner(self.settings.media_folder, lambda observed: on_walks([observed]), on_message)
         from gaitwatch.cluster.replica import ClusterRunner
 
-        runner = ClusterRunner(self.settings, self._database.site_id(), on_walk, on_message)
+        runner = ClusterRunner(self.settings, self._database.site_id(), on_walks, on_message)
         self._check_cluster = runner.check
         return runner
 

@@ -90,9 +90,9 @@ class CameraStore:
             facts.write(connection, facts.PAUSED, b"yes" if paused else None)
             _note_change(connection, actor, "recognition.pause" if paused else "recognition.resume")
 
-    def was_paused(self, camera_id: str, began_at: float, ended_at: float) -> bool:
+    def pauses_between(self, since: float, until: float) -> list[pauses.Pause]:
         with self._database.read() as connection:
-            return pauses.overlap(connection, camera_id, began_at, ended_at)
+            return pauses.between(connection, since, until)
 
     def _is_outdated(self) -> bool:
         return not self._has_read or self._database.fact(facts.CAMERAS_REVISION) != self._plan.revision

@@ -1,6 +1,7 @@
 """Cameras' final decisions. Subjects appear in them by key."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,8 +12,9 @@ from gaitwatch.schema.events import Event, EventFilter, EventQuery, Review
 from gaitwatch.schema.fields import moment, unix_time
 from gaitwatch.storage import audit, candidates, facts, outbox
 from gaitwatch.storage.database import Database
-from gaitwatch.storage.event_format import EventRow, decode_events, encode_event
-from gaitwatch.storage.kept_walks import KeptWalk, KeptWalkStore, erase_kept, is_waiting, keep
+from gaitwatch.storage.event_format import EventRow, decode_event, decode_events, encode_event
+from gaitwatch.storage.kept_walks import KeptWalk, KeptWalkStore, erase_kept, is_waiting, kept_row
+from gaitwatch.storage.preview_format import decode_preview, encode_preview
 from gaitwatch.storage.tables import events, kept_walks, previews, subjects, walks
 
 OVERLAP_S = 30.0  # longer than any walk
@@ -21,6 +23,23 @@ PAGE = 1000
 DAY_S = 86400
 
 _EVENTS = sa.select(events.c.id, events.c.review, events.c.walk)
+_INSERT = events.insert().returning(events.c.walk_id, events.c.id)
+_KNOWN_WALKS = sa.select(events.c.walk_id).where(events.c.walk_id.in_(sa.bindparam("ids", expanding=True)))
+_MATCHES_BETWEEN = sa.select(events.c.id, events.c.subject_key, events.c.camera, events.c.walk).where(
+    events.c.subject_key.in_(sa.bindparam("keys", expanding=True)),
+    events.c.time.between(sa.bindparam("since"), sa.bindparam("until")),
+)
+
+
+@dataclass(frozen=True)
+class NewEvent:
+    """A decided walk, with what can only be said of it as it is stored."""
+
+    walk_id: str
+    event: Event
+    preview: bytes
+    settle: Callable[[list[Event]], Event]  # from the stored matches that it might clash with
+    to_keep: Callable[[Event], KeptWalk | None] = lambda _: None
 
 
 class EventStore:
@@ -32,50 +51,38 @@ class EventStore:
         self._standing = standing_destinations
         self.kept = KeptWalkStore(database)
 
-    def add(
-        self,
-        walk_id: str,
-        event: Event,
-        preview: bytes,
-        settle: Callable[[list[Event]], Event],
-        to_keep: Callable[[Event], KeptWalk | None] = lambda _: None,
-    ) -> Event | None:
-        """Stores a walk once, and not at all if its subject has just been deleted.
+    def add(self, batch: Sequence[NewEvent]) -> list[Event]:
+        """Stores each walk once, and not at all if its subject has just been deleted. All share one commit.
 
         A match is first settled against its `concurrent_matches`, while no other replica can write.
         """
+        images = {new.walk_id: encode_preview(new.preview) for new in batch if new.event.subject}
         with self._database.write() as connection:
-            if connection.scalar(sa.select(events.c.id).filter_by(walk_id=walk_id)):
-                return None
-            present = candidates.enrolled(connection, [each.subject for each in event.candidates])
-            if event.subject:
-                if event.subject not in present:
-                    return None
-                event = settle(_concurrent_matches(connection, event))
-            event = event.among(present)
-            row = {
-                "camera": event.camera,
-                "time": event.time.timestamp(),
-                "subject_key": event.subject,
-                "decision": event.decision.value,
-                "walk_id": walk_id,
-                "walk": encode_event(event),
-            }
-            number = connection.execute(events.insert().returning(events.c.id), row).scalar_one()
-            if event.subject:
-                image = self._database.seal(previews.c.image, number, preview)
-                connection.execute(previews.insert(), {"event_id": number, "image": image})
-            event = event.model_copy(update={"id": number})
-            if kept := to_keep(event):
-                keep(self._database, connection, event, kept)
-                event.kept_until = moment(kept.expires_at)
-            outbox.post(connection, event, self._standing)
-        return event
+            if not (settled := _settled(connection, batch)):
+                return []
+            rows = [_row(new.walk_id, event) for new, event in settled]
+            numbers = {row.walk_id: row.id for row in connection.execute(_INSERT, rows)}
+            preview_rows = []
+            kept_rows = []
+            for new, event in settled:
+                event.id = numbers[new.walk_id]
+                if event.subject:
+                    image = self._database.seal(previews.c.image, event.id, images[new.walk_id])
+                    preview_rows.append({"event_id": event.id, "image": image})
+                if kept := new.to_keep(event):
+                    kept_rows.append(kept_row(self._database, event, kept))
+                    event.kept_until = moment(kept.expires_at)
+            for table, own_rows in ((previews, preview_rows), (kept_walks, kept_rows)):
+                if own_rows:
+                    connection.execute(table.insert(), own_rows)
+            stored = [event for _, event in settled]
+            outbox.post(connection, stored, self._standing)
+        return stored
 
-    def concurrent_matches(self, event: Event) -> list[Event]:
-        """Stored matches of the same subject on the same camera, at about the same time."""
+    def concurrent_matches(self, wanted: Sequence[Event]) -> list[Event]:
+        """Stored matches of the same subject on the same camera, at about the same time as any of these."""
         with self._database.read() as connection:
-            return _concurrent_matches(connection, event)
+            return _concurrent_matches(connection, wanted)
 
     def find(self, query: EventQuery) -> list[Event]:
         newest = query.order == "newest"
@@ -123,7 +130,7 @@ class EventStore:
     def preview(self, event_id: int) -> bytes | None:
         with self._database.read() as connection:
             sealed = connection.scalar(sa.select(previews.c.image).filter_by(event_id=event_id))
-        return self._database.unseal(previews.c.image, event_id, sealed) if sealed else None
+        return decode_preview(self._database.unseal(previews.c.image, event_id, sealed)) if sealed else None
 
     def review(self, event_id: int, review: Review, actor: str) -> Event:
         """A rejected match was a passer-by, so their preview and outlines go."""
@@ -212,11 +219,47 @@ def _id_range(connection: sa.Connection, wanted: EventFilter) -> list[sa.ColumnE
     return [events.c.id.between(*_first_and_last(connection, wanted))] if wanted.since or wanted.until else []
 
 
-def _concurrent_matches(connection: sa.Connection, event: Event) -> list[Event]:
-    began_at = event.time.timestamp()
-    near = events.c.time.between(began_at - OVERLAP_S, began_at + OVERLAP_S)
-    theirs = decode_events(connection.execute(_EVENTS.where(near).filter_by(subject_key=event.subject)))
-    return [other for other in theirs if other.camera == event.camera]  # in SQL, it would read all of the camera's
+def _settled(connection: sa.Connection, batch: Sequence[NewEvent]) -> list[tuple[NewEvent, Event]]:
+    """Those that are to be stored, each as if the ones before it had been."""
+    known = set(connection.scalars(_KNOWN_WALKS, {"ids": [new.walk_id for new in batch]}))
+    present = candidates.enrolled(connection, {each.subject for new in batch for each in new.event.candidates})
+    matches = _concurrent_matches(connection, [new.event for new in batch])
+    settled = []
+    for new in batch:
+        if new.walk_id in known or (new.event.subject and new.event.subject not in present):
+            continue
+        known.add(new.walk_id)
+        event = (new.settle(matches) if new.event.subject else new.event).among(present)
+        if event.subject:
+            matches.append(event)
+        settled.append((new, event))
+    return settled
+
+
+def _row(walk_id: str, event: Event) -> dict[str, object]:
+    return {
+        "camera": event.camera,
+        "time": event.time.timestamp(),
+        "subject_key": event.subject,
+        "decision": event.decision.value,
+        "walk_id": walk_id,
+        "walk": encode_event(event),
+    }
+
+
+def _concurrent_matches(connection: sa.Connection, wanted: Sequence[Event]) -> list[Event]:
+    matches = [event for event in wanted if event.subject]
+    if not matches:
+        return []
+    times = [event.time.timestamp() for event in matches]
+    near = {
+        "keys": [event.subject for event in matches],
+        "since": min(times) - OVERLAP_S,
+        "until": max(times) + OVERLAP_S,
+    }
+    places = {(event.subject, event.camera) for event in matches}  # in SQL, it would read all of a camera's events
+    rows = connection.execute(_MATCHES_BETWEEN, near)
+    return [decode_event(row.walk, row.id) for row in rows if (row.subject_key, row.camera) in places]
 
 
 def _get(connection: sa.Connection, event_id: int) -> Event:

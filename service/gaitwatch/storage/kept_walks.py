@@ -95,16 +95,14 @@ def is_waiting() -> Condition:
     return (kept_walks.c.expires_at > time.time()) & kept_walks.c.undo_until.is_(None)
 
 
-def keep(database: Database, connection: sa.Connection, event: Event, walk: KeptWalk) -> None:
-    """In the event's own transaction."""
+def kept_row(database: Database, event: Event, walk: KeptWalk) -> dict[str, object]:
     is_lead = event.stranger_chance is not None and event.stranger_chance <= LEAD_CHANCE
-    row = _signed(database, event.id, walk.signature) | {
+    return _signed(database, event.id, walk.signature) | {
         "event_id": event.id,
         "expires_at": walk.expires_at,
         "lead_key": event.subject or (event.candidates[0].subject if is_lead else None),
         "outlines": database.seal(kept_walks.c.outlines, event.id, walk.outlines),
     }
-    connection.execute(kept_walks.insert(), row)
 
 
 def settle(connection: sa.Connection, event_id: int, subject_key: str | None) -> None:

@@ -1,7 +1,7 @@
 """Which events still have to reach which consumer. An entry only points at its event, and is erased with it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -12,6 +12,8 @@ from gaitwatch.storage.tables import outbox, webhooks
 
 MAX_POSTPONEMENT_S = 60
 
+_ENABLED = sa.select(webhooks.c.id, webhooks.c.filters).filter_by(disabled=False)
+
 
 class Entry(NamedTuple):
     """An event that waits for one destination."""
@@ -20,18 +22,21 @@ class Entry(NamedTuple):
     refusals: int
 
 
-def post(connection: sa.Connection, event: Event, standing: Sequence[str]) -> None:
-    """In the event's own transaction."""
-    values = {"cameras": event.camera, "subjects": event.subject, "decisions": event.decision}
-    enabled = sa.select(webhooks.c.id, webhooks.c.filters).filter_by(disabled=False)
-    wanting = [
-        webhook
-        for webhook, filters in connection.execute(enabled)
-        if all(filters[name] is None or value in filters[name] for name, value in values.items())
+def post(connection: sa.Connection, stored: Sequence[Event], standing: Sequence[str]) -> None:
+    """In the events' own transaction."""
+    enabled = connection.execute(_ENABLED).all()
+    entries = [
+        {"destination": destination, "event_id": event.id, "refusals": 0, "due_at": 0}
+        for event in stored
+        for destination in (*standing, *(webhook for webhook, filters in enabled if _passes(event, filters)))
     ]
-    if destinations := [*standing, *wanting]:
-        entry = {"event_id": event.id, "refusals": 0, "due_at": 0}
-        connection.execute(outbox.insert(), [entry | {"destination": each} for each in destinations])
+    if entries:
+        connection.execute(outbox.insert(), entries)
+
+
+def _passes(event: Event, filters: Mapping[str, list[str] | None]) -> bool:
+    values = {"cameras": event.camera, "subjects": event.subject, "decisions": event.decision}
+    return all((wanted := filters[name]) is None or value in wanted for name, value in values.items())
 
 
 class Outbox:

@@ -1,6 +1,7 @@
 """When recognition was paused. A worker that was cut off goes on watching, and sends those walks afterwards."""
 
 import time
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -8,6 +9,19 @@ from gaitwatch.storage.tables import pauses
 
 SITE = ""  # in place of a camera's id
 KEPT_S = 30 * 86400  # far longer than a walk waits for a replica
+
+_BETWEEN = sa.select(pauses).where(pauses.c.began_at < sa.bindparam("until"), pauses.c.ended_at > sa.bindparam("since"))
+
+
+class Pause(NamedTuple):
+    """A time in which a camera, or the site, was not to watch."""
+
+    camera: str
+    began_at: float
+    ended_at: float
+
+    def overlaps(self, camera: str, began_at: float, ended_at: float) -> bool:
+        return self.camera in (camera, SITE) and self.began_at < ended_at and self.ended_at > began_at
 
 
 def begin(connection: sa.Connection, camera: str) -> None:
@@ -32,7 +46,6 @@ def switch(connection: sa.Connection, camera: str, was_paused: bool, paused: boo
         connection.execute(pauses.insert().values(camera=camera, began_at=0, ended_at=time.time()))
 
 
-def overlap(connection: sa.Connection, camera: str, began_at: float, ended_at: float) -> bool:
-    """Whether a pause of this camera or of the site, now over, took any of this time."""
-    during = (pauses.c.camera.in_([camera, SITE]), pauses.c.began_at < ended_at, pauses.c.ended_at > began_at)
-    return bool(connection.scalar(sa.select(sa.exists().where(*during))))
+def between(connection: sa.Connection, since: float, until: float) -> list[Pause]:
+    """The pauses, now over, that took any of this time."""
+    return [Pause(*row) for row in connection.execute(_BETWEEN, {"since": since, "until": until})]
