@@ -18,7 +18,8 @@ from playwright.sync_api import expect
 import gaitwatch
 from benchmarks import galleries
 from benchmarks.accuracy import print_markdown
-from benchmarks.figures import timed
+from benchmarks.backlog import backlog
+from benchmarks.figures import Measurement, timed
 from benchmarks.speed_uploads import decode_only
 from gaitwatch.inputs import Input
 from gaitwatch.pipeline.observation import observe_recording
@@ -46,6 +47,7 @@ CLIPS = {
     "4K H.264, 5 s": ["-t", 5, "-vf", f"scale=2880:2160,pad=3840:2160:480,{NOISE}", "-b:v", "30M"],
 }
 LARGE_SUBJECTS, LARGE_EVENTS, LISTENERS = 10_000, 1_000_000, 50
+LARGE_UNNAMED = 2000  # kept walks: ten times what one page shows
 
 
 class Timing(NamedTuple):
@@ -53,6 +55,13 @@ class Timing(NamedTuple):
     seconds: float
     least_s: float | None = None
     least_is: str = ""
+    at_most: float | None = None  # times the least
+
+    def row(self) -> list[str]:
+        if not self.least_s:
+            return Measurement(self.feature, self.seconds, "s").row()
+        ratio = self.seconds / self.least_s
+        return Measurement(self.feature, ratio, f"× {self.least_is}", f"{self.seconds:.2f} s", self.at_most).row()
 
 
 def seconds(job: Callable[..., object], *arguments: object, rounds: int = 1) -> float:
@@ -104,21 +113,30 @@ def long(folder: Path) -> Iterator[Timing]:
 
 def small_site(folder: Path) -> Iterator[Timing]:
     python_s = seconds(subprocess.run, [sys.executable, "-c", "pass"], rounds=5)
-    yield Timing("`gaitwatch --help`", seconds(run_cli, "--help", rounds=5), python_s, "starting Python")
+    help_s = seconds(run_cli, "--help", rounds=5)
+    yield Timing("`gaitwatch --help`", help_s, python_s, "starting Python")
     yield from site(folder, 1, 100)
+    yield Timing("start-up, the median of five", median(start_s(folder) for _ in range(5)), help_s, "`--help`", 10)
+
+
+def start_s(folder: Path) -> float:
+    began_s = time.perf_counter()
+    with Service(folder):
+        return time.perf_counter() - began_s
 
 
 def large_site(folder: Path) -> Iterator[Timing]:
-    yield from site(folder, LARGE_SUBJECTS, LARGE_EVENTS)
+    yield from site(folder, LARGE_SUBJECTS, LARGE_EVENTS, at_most=2)
 
 
-def site(folder: Path, subjects: int, events: int) -> Iterator[Timing]:
+def site(folder: Path, subjects: int, events: int, at_most: float | None = None) -> Iterator[Timing]:
+    """`at_most` is the target for calibration, restore and key rotation, each in times its least."""
     clip, data, size = walk_clip(), folder / "data", f"{subjects:,} subjects, {events:,} events"
     walk = observe_recording(clip, Input.VIDEO, 0, keep_outlines=True).walks[0]
     with closing(Database(Settings(data_dir=data))) as database:
-        galleries.add_events(
-            database, events, galleries.enrol_all(database, galleries.first_people(subjects, 3), walk), walk
-        )
+        keys = galleries.enrol_all(database, galleries.first_people(subjects, 3), walk)
+        galleries.add_events(database, events, keys, walk)
+        unnamed = galleries.add_unnamed(database, min(events, LARGE_UNNAMED), walk)
     copy_s = seconds(copy_to_disk, data / "gaitwatch.db", folder / "copy")
     print(f"{size}: {(data / 'gaitwatch.db').stat().st_size / 2**20:.0f} MB", file=sys.stderr)
     with closing(sqlite3.connect(data / "gaitwatch.db")) as connection:
@@ -132,7 +150,7 @@ def site(folder: Path, subjects: int, events: int) -> Iterator[Timing]:
         http, decoding = service.http, (seconds(decode_only, clip, rounds=3), "decoding")
         yield Timing(f"{size}: start-up", time.perf_counter() - began_s)
         yield timed("first identify", lambda: service.identify(clip), *decoding)
-        yield timed("identify", lambda: service.identify(clip), *decoding, rounds=3)
+        yield (identify := timed("identify", lambda: service.identify(clip), *decoding, rounds=3))
         yield timed("verify", lambda: service.upload("/verify", clip, subject="rendered 0"), *decoding, rounds=3)
         yield timed("enrol", lambda: service.enrol("new", clip), *decoding)
         yield timed("the refit after it", lambda: wait_for(lambda: service.get("/status")["model"] == "current", 120))
@@ -151,7 +169,12 @@ def site(folder: Path, subjects: int, events: int) -> Iterator[Timing]:
         ]
         page_s, slowest = max((seconds(http.get, page, rounds=3), page) for page in pages)
         yield Timing(f"{size}: slowest of {len(pages)} lists and filters, `{slowest.split('/', 3)[-1]}`", page_s)
-        yield timed("calibration", lambda: http.get("/admin/calibration"))
+        yield timed("calibration", lambda: http.get("/admin/calibration"), identify.seconds, "identify", at_most)
+        yield timed("unnamed walks in groups", lambda: http.get("/admin/kept-walks"))
+        yield timed("coverage", lambda: http.get("/admin/coverage"))
+        yield timed("dismiss 50", lambda: http.post("/admin/kept-walks/dismissal", json={"events": unnamed[:50]}))
+        assignment = {"events": unnamed[-10:], "force": True}
+        yield timed("assign 10", lambda: http.post("/admin/subjects/new/walks", json=assignment))
         yield timed("`subjects`", lambda: service.cli("subjects"))
         yield timed(
             "`events --csv`", lambda: service.cli("events", "--csv", folder / "a.csv"), reading_s, "reading the rows"
@@ -168,9 +191,11 @@ def site(folder: Path, subjects: int, events: int) -> Iterator[Timing]:
         )
         if len(waits_s) > 1:
             yield Timing(f"{size}: slowest identify meanwhile", max(waits_s), *decoding)
-    yield timed("`rotate-key`", lambda: run_cli("rotate-key", data_dir=data), copy_s, "copying the file")
+    yield timed("`rotate-key`", lambda: run_cli("rotate-key", data_dir=data), copy_s, "copying the file", at_most)
     restore = ("restore", folder / "backup", "--key-file", next(data.glob("*.retired-*")))
-    yield timed("`restore`", lambda: run_cli(*restore, data_dir=folder / "restored"), copy_s, "copying the file")
+    yield timed(
+        "`restore`", lambda: run_cli(*restore, data_dir=folder / "restored"), copy_s, "copying the file", at_most
+    )
 
 
 def copy_to_disk(source: Path, target: Path) -> None:
@@ -227,7 +252,8 @@ def evaluation(folder: Path) -> Iterator[Timing]:
 
 
 PARTS = {
-    part.__name__.replace("_", "-"): part for part in (clips, long, small_site, large_site, listeners, bulk, evaluation)
+    part.__name__.replace("_", "-"): part
+    for part in (clips, long, small_site, large_site, listeners, bulk, evaluation, backlog)
 }
 
 
@@ -235,8 +261,7 @@ def print_timings(names: list[str]) -> None:
     def rows() -> Iterator[list[str]]:
         for name in names:
             with TemporaryDirectory() as folder:
-                for feature, taken_s, least_s, least_is in PARTS[name](Path(folder)):
-                    yield [feature, f"{taken_s:.2f}", f"{taken_s / least_s:.1f} × {least_is}" if least_s else ""]
+                yield from (figure.row() for figure in PARTS[name](Path(folder)))
 
     use_one_core()
-    print_markdown(["feature", "seconds", "against the least"], rows())
+    print_markdown(["feature", "measured", "target", "detail"], rows())

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 
 from gaitwatch.cameras.messages import new_walk_id
 from gaitwatch.embedding.population import population_model
@@ -15,15 +15,18 @@ from gaitwatch.schema.events import Event
 from gaitwatch.schema.fields import moment
 from gaitwatch.storage.database import Database
 from gaitwatch.storage.event_format import encode_event
+from gaitwatch.storage.events import EventStore
 from gaitwatch.storage.preview_format import encode_preview
 from gaitwatch.storage.subjects import NewWalk, SubjectStore
 from gaitwatch.storage.tables import events, previews
 from harness.datasets import REPOSITORY
+from harness.site_parts import add_event
 from models.recipes import walks
 
 MATCH_EVERY = 10
 EVENT_CAMERAS = 50
 EVENT_SPAN_S = 29 * 86400
+PASSERS_BY = 100
 
 
 def people(shards: Iterable[int], days: int) -> list[list[Signature]]:
@@ -81,3 +84,15 @@ def add_events(database: Database, count: int, keys: Sequence[str], walk: Observ
         with database.write() as connection:
             connection.execute(events.insert(), [row(number) for number in batch])
             connection.execute(previews.insert(), [{"event_id": each, "image": image} for each, image in images])
+
+
+def add_unnamed(database: Database, count: int, walk: Observation) -> list[int]:
+    """Unnamed walks past one camera in the last hour, which wait to be taught. Returns their events' ids."""
+    passers_by = first_people(walks.PEOPLE_PER_SHARD, 6)[-PASSERS_BY:]
+    signatures = (each for own in cycle(passers_by) for each in own[3:])  # the first three days may be enrolled
+    store = EventStore(database)
+    began_at = time.time() - 3600
+    return [
+        add_event(store, replace(walk, signature=each, track=number), time=moment(began_at + number), kept_s=86400).id
+        for number, each in enumerate(islice(signatures, count))
+    ]

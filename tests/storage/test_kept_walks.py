@@ -143,7 +143,8 @@ def test_a_kept_walk_outlasts_a_change_of_model(site):
     with site.database.write() as connection:
         connection.execute(tables.kept_walks.update().values(model="older", signature=b"of no use now"))
     for compute in (signature_of, None):  # the second time it is read, not computed
-        np.testing.assert_allclose(site.events.kept.signature(event, compute).rows, site.walk.signature.rows, atol=1e-5)
+        signature = site.events.kept.signatures([event], compute)[event]
+        np.testing.assert_allclose(signature.rows, site.walk.signature.rows, atol=1e-5)
 
 
 def test_days_are_counted_without_rejected_matches(site):

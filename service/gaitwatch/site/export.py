@@ -71,9 +71,9 @@ def export(subject: Subject, gallery: Gallery, event_store: EventStore, audit: A
                 events.append(event.named(snapshot.identities).model_dump_json(exclude=NOT_EXPORTED) + "\n")
                 if event.id and (image := event_preview(event_store, event.id)):
                     package.writestr(f"events/{event.id}.png", image)
-                outlines = event.id and event_store.kept.outlines(event.id)
-                if event.id and outlines and (signature := event_store.kept.signature(event.id, signature_of)):
-                    _write_walk(package, f"events/{event.id}", outlines, signature)
+            for number, signature in event_store.kept.signatures([row.id for row in page], signature_of).items():
+                if outlines := event_store.kept.outlines(number):
+                    _write_walk(package, f"events/{number}", outlines, signature)
         package.writestr("events.jsonl", "".join(events))
         entries = reversed(audit.newest(None, None, subject_key=subject.key))
         package.writestr("audit.jsonl", "".join(entry.model_dump_json() + "\n" for entry in entries))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gaitwatch.arrays import Floats
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.recognition.occasions import LabelledWalk, Occasion
 from gaitwatch.recognition.scoring import Scored
@@ -37,17 +38,18 @@ class UnnamedWalk:
 def grouped(walks: Sequence[UnnamedWalk]) -> list[list[UnnamedWalk]]:
     """Each group keeps the walks' order."""
     groups: list[list[UnnamedWalk]] = []
+    sums: list[Floats] = []  # of each group's points
     for walk in walks:
-        nearest = sorted(groups, key=lambda group: -_cosine(walk, group))[:SCORED_GROUPS]
-        if own := next((group for group in nearest if _belongs(walk, group)), None):
-            own.append(walk)
-        else:
+        point = walk.scored.point
+        nearest = np.argsort(-(unit(np.array(sums)) @ point), kind="stable")[:SCORED_GROUPS] if groups else ()
+        own = next((index for index in nearest if _belongs(walk, groups[index])), None)
+        if own is None:
             groups.append([walk])
+            sums.append(point)
+        else:
+            groups[own].append(walk)
+            sums[own] = sums[own] + point
     return groups
-
-
-def _cosine(walk: UnnamedWalk, group: Sequence[UnnamedWalk]) -> float:
-    return float(walk.scored.point @ unit(np.sum([each.scored.point for each in group], axis=0)))
 
 
 def _belongs(walk: UnnamedWalk, group: Sequence[UnnamedWalk]) -> bool:

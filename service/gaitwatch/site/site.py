@@ -19,7 +19,7 @@ from gaitwatch.schema.events import Message
 from gaitwatch.schema.site import CalibrationReport, SiteStatus
 from gaitwatch.schema.teaching import Coverage
 from gaitwatch.settings import Settings
-from gaitwatch.site.calibration import calibration_report
+from gaitwatch.site.calibration import Calibration
 from gaitwatch.site.cameras import CameraController
 from gaitwatch.site.captures import Captures
 from gaitwatch.site.coverage import coverage
@@ -80,6 +80,7 @@ class Site:
             self.video_jobs = stack.enter_context(closing(VideoJobPool(settings.upload_workers)))
             with self.video_jobs.warming_up():
                 self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
+            self._calibration = Calibration(self._gallery)
             self._camera_store = CameraStore(database)
             self.feed = Feed(
                 self._event_store, lambda: self._gallery.current().identities, lambda: self._camera_store.plan().configs
@@ -122,7 +123,7 @@ class Site:
         )
 
     def calibration(self) -> CalibrationReport:
-        return calibration_report(self._gallery.model(), self.sources.walks_learned())
+        return self._calibration.report(self.sources.walks_learned())
 
     def coverage(self, days: int, zone: tzinfo) -> Coverage:
         return coverage(self._gallery.current(), self._event_store, self._camera_store.plan().configs, days, zone)
@@ -185,6 +186,7 @@ class Site:
         jobs.every(catch_up_s, "assigning cameras", self.cameras.reconcile)
         jobs.every(catch_up_s, "following webhooks", self.deliveries.reconcile)
         jobs.every(catch_up_s, "saving what sources have learned", self.sources.save)
+        jobs.every(CATCH_UP_EVERY_S, "measuring the calibration", self._calibration.prepare)
         jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
         jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.cameras.relearn_moved_cameras)
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))

@@ -42,9 +42,10 @@ class Teaching:
         self.subjects.policy.check_search()
         recogniser = self.gallery.model().recogniser
         events = self.events.feed.named(self.events.store.unnamed(camera, MAX_EVENTS))
+        signatures = self.kept.signatures([event.id for event in events if event.id], signature_of)
         by_camera = defaultdict(list)
         for event in events:
-            if event.id and (signature := self.kept.signature(event.id, signature_of)):
+            if event.id and (signature := signatures.get(event.id)):
                 scored = recogniser.score(signature, event.camera, self.sources.statistics(event.camera))
                 by_camera[event.camera].append(UnnamedWalk(event, signature, scored))
         groups = [self._report(group, recogniser) for walks in by_camera.values() for group in grouped(walks)]

@@ -44,21 +44,22 @@ class KeptWalkStore:
             sealed = connection.scalar(sa.select(kept_walks.c.outlines).filter_by(event_id=event_id).where(~is_due()))
         return sealed and self._database.unseal(kept_walks.c.outlines, event_id, sealed)
 
-    def signature(self, event_id: int, compute: Callable[[bytes], Signature]) -> Signature | None:
-        """If another population model made it, it is computed anew from the outlines."""
-        stored = sa.select(kept_walks.c.model, kept_walks.c.signature).filter_by(event_id=event_id).where(~is_due())
+    def signatures(self, event_ids: Collection[int], compute: Callable[[bytes], Signature]) -> dict[int, Signature]:
+        """Of those that are kept. One that another population model made is computed anew from the outlines."""
+        stored = sa.select(kept_walks.c.event_id, kept_walks.c.model, kept_walks.c.signature)
         with self._database.read() as connection:
-            row = connection.execute(stored).first()
-        if row and row.model == population_model().version:
-            return Signature.from_bytes(self._database.unseal(kept_walks.c.signature, event_id, row.signature))
-        if not row or not (outlines := self.outlines(event_id)):
-            return None
-        signature = compute(outlines)
-        with self._database.write() as connection:
-            values = _signed(self._database, event_id, signature)
-            connection.execute(kept_walks.update().filter_by(event_id=event_id).values(values))
-            self._database.scrubber.note_erased(connection, [row.signature])
-        return signature
+            rows = connection.execute(stored.where(kept_walks.c.event_id.in_(event_ids), ~is_due())).all()
+        found = {}
+        for event_id, model, sealed in rows:
+            if model == population_model().version:
+                found[event_id] = Signature.from_bytes(self._database.unseal(kept_walks.c.signature, event_id, sealed))
+            elif outlines := self.outlines(event_id):
+                found[event_id] = compute(outlines)
+                with self._database.write() as connection:
+                    values = _signed(self._database, event_id, found[event_id])
+                    connection.execute(kept_walks.update().filter_by(event_id=event_id).values(values))
+                    self._database.scrubber.note_erased(connection, [sealed])
+        return found
 
     def unnamed_by_camera(self) -> dict[str, int]:
         """How many unnamed walks wait."""

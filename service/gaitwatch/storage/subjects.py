@@ -200,6 +200,10 @@ class SubjectStore:
         with self._database.read() as connection:
             return int(connection.execute(_REVISION).scalar_one())
 
+    def keys_changed_since(self, revision: int) -> set[str]:
+        with self._database.read() as connection:
+            return set(connection.scalars(sa.select(changes.c.subject_key).where(changes.c.revision > revision)))
+
     def changed_since(self, revision: int | None) -> tuple[int, dict[str, EnrolledSubject | None]]:
         """The present revision, and by key those who changed: None if deleted. With no revision, everyone."""
         keys = sa.select(changes.c.subject_key).where(changes.c.revision > (revision or 0))
