@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import count, cycle
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +16,20 @@ from benchmarks import galleries
 from benchmarks.figures import Measurement
 from benchmarks.load import CAMERAS, SUBJECTS, Meter
 from benchmarks.simulated_worker import CYCLES, WALKERS
-from gaitwatch.cameras.messages import CameraObservation
+from gaitwatch.cameras.messages import CameraObservation, new_walk_id
 from gaitwatch.cluster.broker import Broker
 from gaitwatch.cluster.messages import WALKS
+from gaitwatch.cluster.walk_consumer import BATCH
 from gaitwatch.embedding.signature import Signature
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.schema.cameras import CameraConfig
+from gaitwatch.schema.events import Event, EventQuery
+from gaitwatch.schema.fields import moment
 from gaitwatch.settings import Settings
 from gaitwatch.storage.cameras import CameraStore
 from gaitwatch.storage.database import Database
+from gaitwatch.storage.events import DAY_S, EventStore, NewEvent
+from gaitwatch.storage.kept_walks import KeptWalk
 from gaitwatch.storage.move import move_data
 from harness import rendered
 from harness.cluster import Cluster
@@ -52,6 +58,8 @@ def backlog(folder: Path) -> Iterator[Measurement]:
             yield Measurement(f"walks stored by {name}", WAITING / change["seconds"], "a second", detail, None, target)
         for replica in cluster.replicas:
             replica.__exit__()
+        cluster.forget_ended()
+        yield storing_alone(cluster, template)
         yield from event_sizes(cluster)
 
 
@@ -76,6 +84,29 @@ async def send(broker: Broker, walks: Sequence[Observation]) -> None:
         observed = CameraObservation(f"camera {random.randrange(CAMERAS)}", walk, began_at + number * WALKS_APART_S)
         await broker.jetstream.publish(WALKS, broker.seal(observed))
     await broker.close()
+
+
+def storing_alone(cluster: Cluster, walk: Observation) -> Measurement:
+    """Replicas take turns to write, so no number of them stores more than one writer that does nothing else."""
+    assert walk.outlines
+    kept = KeptWalk(walk.signature, walk.outlines.archive, time.time() + DAY_S)
+
+    def again(event: Event) -> NewEvent:
+        later = event.model_copy(update={"time": moment(next(times))})
+        return NewEvent(new_walk_id(), later, walk.preview, lambda _: later, lambda _: kept)
+
+    times = count(time.time(), WALKS_APART_S)
+    with closing(Database(Settings(**cluster.storage), "beside")) as database:
+        store, meter = EventStore(database), Meter(cluster, database)
+        matches = cycle(store.find(EventQuery(decision="match", limit=1000)))
+        batches = [[again(next(matches)) for _ in range(BATCH)] for _ in range(WAITING // BATCH)]
+        before, own_s = meter.read(), time.thread_time()
+        for batch in batches:
+            store.add(batch)
+        own_s, change = time.thread_time() - own_s, meter.change(before)
+    stored = change["events"]
+    detail = f"CPU, ms: writer {1000 * own_s / stored:.2f}, PostgreSQL {1000 * change['PostgreSQL'] / stored:.2f}"
+    return Measurement("matches stored without matching", stored / change["seconds"], "a second", detail)
 
 
 def event_sizes(cluster: Cluster) -> Iterator[Measurement]:

@@ -154,6 +154,8 @@ def site(folder: Path, subjects: int, events: int, at_most: float | None = None)
         yield timed("verify", lambda: service.upload("/verify", clip, subject="rendered 0"), *decoding, rounds=3)
         yield timed("enrol", lambda: service.enrol("new", clip), *decoding)
         yield timed("the refit after it", lambda: wait_for(lambda: service.get("/status")["model"] == "current", 120))
+        yield timed("calibration", lambda: http.get("/admin/calibration"), identify.seconds, "identify", at_most)
+        wait_for(lambda: time.sleep(1) or "just changed" not in http.get("/admin/calibration").text, 300)
         pages = [
             "/admin/subjects?search=9999",
             "/events?order=newest",
@@ -169,12 +171,8 @@ def site(folder: Path, subjects: int, events: int, at_most: float | None = None)
         ]
         page_s, slowest = max((seconds(http.get, page, rounds=3), page) for page in pages)
         yield Timing(f"{size}: slowest of {len(pages)} lists and filters, `{slowest.split('/', 3)[-1]}`", page_s)
-        yield timed("calibration", lambda: http.get("/admin/calibration"), identify.seconds, "identify", at_most)
         yield timed("unnamed walks in groups", lambda: http.get("/admin/kept-walks"))
         yield timed("coverage", lambda: http.get("/admin/coverage"))
-        yield timed("dismiss 50", lambda: http.post("/admin/kept-walks/dismissal", json={"events": unnamed[:50]}))
-        assignment = {"events": unnamed[-10:], "force": True}
-        yield timed("assign 10", lambda: http.post("/admin/subjects/new/walks", json=assignment))
         yield timed("`subjects`", lambda: service.cli("subjects"))
         yield timed(
             "`events --csv`", lambda: service.cli("events", "--csv", folder / "a.csv"), reading_s, "reading the rows"
@@ -182,6 +180,9 @@ def site(folder: Path, subjects: int, events: int, at_most: float | None = None)
         page_s, slowest = max(console_pages(service))
         yield Timing(f"{size}: slowest console page, {slowest}", page_s)
         yield timed("`backup`", lambda: service.cli("backup", folder / "backup"), copy_s, "copying the file")
+        yield timed("dismiss 50", lambda: http.post("/admin/kept-walks/dismissal", json={"events": unnamed[:50]}))
+        assignment = {"events": unnamed[-10:], "force": True}
+        yield timed("assign 10", lambda: http.post("/admin/subjects/new/walks", json=assignment))
         yield timed("delete", lambda: http.delete("/admin/subjects/new"))
         began_s, waits_s = time.perf_counter(), [0.0]
         while service.get("/status")["erasure"] != "complete":

@@ -42,7 +42,7 @@ class Calibration:
 
     def report(self, passing_walks: Mapping[str, int]) -> CalibrationReport:
         """Just after a few changes to a large gallery, it says how many people are not measured yet."""
-        latest = self._latest
+        latest = self._latest or self._awaited()
         model = self._gallery.model()
         if latest and latest.are_of(model):
             return _report(model, latest, set(), passing_walks)
@@ -60,6 +60,11 @@ class Calibration:
                 self._latest = None
         elif not model.unfitted:
             self._measured()
+
+    def _awaited(self) -> Measurements | None:
+        """Those that are being made, as after a start."""
+        with self._measuring:
+            return self._latest
 
     def _measured(self) -> tuple[GalleryModel, Measurements]:
         with self._measuring:
