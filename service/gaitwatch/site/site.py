@@ -9,8 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from gaitwatch.cameras.messages import OnWalk
-from gaitwatch.cameras.runner import CameraRunner, LocalRunner, OnMessage
+from gaitwatch.cameras.runner import CameraRunner, LocalRunner, OnMessage, OnWalks
 from gaitwatch.errors import GaitwatchError, OutageError
 from gaitwatch.events.deliveries import MQTT, Deliveries
 from gaitwatch.events.feed import Feed
@@ -20,7 +19,7 @@ from gaitwatch.schema.events import Message
 from gaitwatch.schema.site import CalibrationReport, SiteStatus
 from gaitwatch.schema.teaching import Coverage
 from gaitwatch.settings import Settings
-from gaitwatch.site.calibration import calibration_report
+from gaitwatch.site.calibration import Calibration
 from gaitwatch.site.cameras import CameraController
 from gaitwatch.site.captures import Captures
 from gaitwatch.site.coverage import coverage
@@ -79,8 +78,9 @@ class Site:
             self.enrolments = EnrolmentStore(database)
             self._event_store = EventStore(database, [MQTT] if settings.mqtt_url else [])
             self.video_jobs = stack.enter_context(closing(VideoJobPool(settings.upload_workers)))
-            self.video_jobs.warm_up()
-            self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
+            with self.video_jobs.warming_up():
+                self._gallery = stack.enter_context(closing(Gallery(SubjectStore(database), settings.projection)))
+            self._calibration = Calibration(self._gallery)
             self._camera_store = CameraStore(database)
             self.feed = Feed(
                 self._event_store, lambda: self._gallery.current().identities, lambda: self._camera_store.plan().configs
@@ -123,7 +123,7 @@ class Site:
         )
 
     def calibration(self) -> CalibrationReport:
-        return calibration_report(self._gallery.model(), self.sources.walks_learned())
+        return self._calibration.report(self.sources.walks_learned())
 
     def coverage(self, days: int, zone: tzinfo) -> Coverage:
         return coverage(self._gallery.current(), self._event_store, self._camera_store.plan().configs, days, zone)
@@ -158,12 +158,12 @@ class Site:
             with TemporaryFile(dir=folder) as file:
                 file.write(bytes(PROBE_BYTES))
 
-    def _connect(self, on_walk: OnWalk, on_message: OnMessage) -> CameraRunner:
+    def _connect(self, on_walks: OnWalks, on_message: OnMessage) -> CameraRunner:
         if not self.settings.nats_url:
-            return LocalRunner(self.settings.media_folder, on_walk, on_message)
+            return LocalRunner(self.settings.media_folder, lambda observed: on_walks([observed]), on_message)
         from gaitwatch.cluster.replica import ClusterRunner
 
-        runner = ClusterRunner(self.settings, self._database.site_id(), on_walk, on_message)
+        runner = ClusterRunner(self.settings, self._database.site_id(), on_walks, on_message)
         self._check_cluster = runner.check
         return runner
 
@@ -186,6 +186,7 @@ class Site:
         jobs.every(catch_up_s, "assigning cameras", self.cameras.reconcile)
         jobs.every(catch_up_s, "following webhooks", self.deliveries.reconcile)
         jobs.every(catch_up_s, "saving what sources have learned", self.sources.save)
+        jobs.every(CATCH_UP_EVERY_S, "measuring the calibration", self._calibration.prepare)
         jobs.every(CATCH_UP_EVERY_S, "forgetting recent walks", self._matcher.forget_old_walks)
         jobs.every(CATCH_UP_EVERY_S, "noticing moved cameras", self.cameras.relearn_moved_cameras)
         jobs.every(EXPIRY_EVERY_S, "expiring sources", lambda: self.sources.expire(time.time() - event_s))
