@@ -1,15 +1,25 @@
 """The clips that speed is measured on: KTH recordings, enlarged with noise and encoded as a camera would."""
 
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 
-from harness import datasets
+import av
+
+from harness import datasets, weather
 from harness.datasets import KTH_FPS, Pass
 
 SIZES = {
     "720p": ("scale=960:720,pad=1280:720:160:0:gray", "2M"),
     "1080p": ("scale=1440:1080,pad=1920:1080:240:0:gray", "4M"),
+    "640×480": ("scale=640:480", "1M"),
 }
+KEYS = {
+    "irregular": "-g 50",  # the encoder adds one wherever it takes trembling for a cut
+    "2 s": "-g 50 -sc_threshold 0",
+    "10 s": "-g 250 -sc_threshold 0",  # as "smart" codecs send them
+}
+NOISE = "noise=alls=5:allf=t"
 CROWD = ("01", "02", "03", "04", "05")
 CROWD_S = 20
 EDGE_FRAMES = 6  # at either end of a pass, in which hardly any of the walker shows
@@ -42,12 +52,33 @@ def short_uploads() -> dict[str, Path]:
     }
 
 
-def empty() -> Path:
-    """The real footage between two passes, forwards and backwards in turn."""
+def empty(keys: str = "irregular") -> Path:
+    """The real footage between two passes, forwards and backwards in turn. Its camera trembles by a few pixels."""
     first, last = EMPTY_FRAMES
     there_and_back = f"trim=start_frame={first}:end_frame={last},split[a][b];[b]reverse[c];[a][c]concat"
     looped = f"loop=-1:{2 * (last - first)},setpts=N/{KTH_FPS}/TB,trim=duration={EMPTY_S}"
-    return _encoded("empty", ["01"], f"{there_and_back},{looped},{SIZES['720p'][0]}")
+    filters = f"{there_and_back},{looped},{SIZES['720p'][0]}"
+    return _encoded(f"empty-{keys.split()[0]}", ["01"], filters, keys=keys)
+
+
+def still(keys: str = "2 s") -> Path:
+    """One frame of that footage, as from a firmly mounted camera."""
+    first, _ = EMPTY_FRAMES
+    held = f"trim=start_frame={first}:end_frame={first + 1},{SIZES['720p'][0]},loop=-1:1"
+    filters = f"{held},setpts=N/{KTH_FPS}/TB,trim=duration={EMPTY_S}"
+    return _encoded(f"still-{keys.split()[0]}", ["01"], filters, keys=keys)
+
+
+def restless(name: str) -> Path:
+    """The still scene in one of the rendered weathers."""
+
+    def build(folder: Path) -> None:
+        with av.open(still()) as container:
+            picture = next(container.decode(video=0)).to_ndarray(format="gray")
+        pictures = weather.WEATHERS[name](repeat(picture, EMPTY_S * KTH_FPS))
+        weather.encode(pictures, "-vf", NOISE, *_encoding(SIZES["720p"][1], "2 s"), folder / "clip.mp4")
+
+    return datasets.cached(f"speed-{name}", build) / "clip.mp4"
 
 
 def crowd() -> Path:
@@ -70,10 +101,16 @@ def _in_view(person: str) -> list[range]:
     return [range(each.first_frame + EDGE_FRAMES, each.last_frame - EDGE_FRAMES + 1) for each in passes(person)]
 
 
-def _encoded(name: str, people: list[str], filters: str, bit_rate: str = SIZES["720p"][1]) -> Path:
+def _encoded(
+    name: str, people: list[str], filters: str, bit_rate: str = SIZES["720p"][1], keys: str = "irregular"
+) -> Path:
     def build(folder: Path) -> None:
         inputs = [word for person in people for word in ("-i", passes(person)[0].recording)]
-        encoding = ["-preset", "veryfast", "-bf", 0, "-g", 50, "-b:v", bit_rate]
-        datasets.ffmpeg(*inputs, "-filter_complex", f"{filters},noise=alls=5:allf=t", *encoding, folder / "clip.mp4")
+        encoding = _encoding(bit_rate, keys)
+        datasets.ffmpeg(*inputs, "-filter_complex", f"{filters},{NOISE}", *encoding, folder / "clip.mp4")
 
     return datasets.cached(f"speed-{name}", build) / "clip.mp4"
+
+
+def _encoding(bit_rate: str, keys: str) -> list[object]:
+    return ["-preset", "veryfast", "-bf", 0, *KEYS[keys].split(), "-b:v", bit_rate]

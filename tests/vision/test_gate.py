@@ -5,6 +5,7 @@ import time
 from functools import partial
 from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from gaitwatch.video.clip import clip_frames, open_clip
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.timeline import Timeline
 from gaitwatch.vision.gate import GatedDecoder
-from harness import gating
+from harness import gating, weather
 from harness.datasets import ffmpeg
 from harness.service import wait_for
 
@@ -58,11 +59,42 @@ def gated_times(clip):
         ("one cycle, far away", "average rate", 16),
         ("one cycle, far away", "constant rate, noisy", 16),
         ("one cycle", "H.265, open groups", 24),
+        ("one cycle, far away, night", "average rate", 24),
     ],
 )
 def test_a_walk_between_two_key_frames_is_found_whole(folder, visit, encoding, step):
-    visits = gating.KEY_EVERY // step
-    assert gating.compare(gating.film_visits(folder, gating.VISITS[visit], encoding, step)) == (visits, visits)
+    visits = gating.OFFSETS // step
+    assert gating.compare(gating.film_visits(folder, gating.VISITS[visit], encoding, step)) == (visits, visits, visits)
+
+
+def test_a_faint_walker_who_comes_straight_on_between_rare_key_frames_is_decoded(folder):
+    visit = gating.VISITS["3 s, faint, towards the camera"]
+    nobody, drawn = visit.pictures()
+    options = ["-vf", "noise=alls=5:allf=t", *gating.ENCODINGS["key frames 10 s apart"].options.split(), "-g", 250]
+    weather.encode(iter([nobody] * 300 + drawn + [nobody] * 150), *options, folder / "faint.mp4")
+    times_s = gated_times(folder / "faint.mp4")
+    assert times_s[0] == pytest.approx(10) and len(times_s) == 275
+
+
+def test_leaves_are_learned_and_a_walker_before_them_still_opens_the_gate(folder):
+    nobody, drawn = gating.VISITS["one cycle, far away"].pictures()
+    shown = weather.leaves([nobody] * 510 + drawn + [nobody] * 60)
+    weather.encode(shown, *gating.ENCODINGS["average rate"].options.split(), "-g", 50, folder / "weather.mp4")
+    decoded = {round(time_s * 25) for time_s in gated_times(folder / "weather.mp4")}
+    assert decoded >= set(range(510, 542))
+    assert len(decoded & set(range(300, 500))) <= 100
+
+
+def test_parameter_sets_that_are_sent_once_outlast_the_gate(folder, empty):
+    ffmpeg("-i", empty("null", *H264, "-g", 50), "-t", 7, "-c", "copy", folder / "whole.h264")
+    with open_clip(folder / "whole.h264") as source:
+        source.stream.codec_context.extradata = None
+        decoder = GatedDecoder(source.stream, Timeline(keep_gaps=True), SimpleNamespace(is_idle=True, tracked_s=0.0))
+        first, *later = source.packets()
+        stripped = av.BitStreamFilterContext("filter_units=remove_types=7|8", "h264")
+        stripped.filter(av.Packet(bytes(first)))
+        packets = [first, *(each for packet in later for each in stripped.filter(packet)), None]
+        assert sum(len(list(decoder.decode(packet))) for packet in packets) == 25
 
 
 @pytest.mark.parametrize(
@@ -71,10 +103,11 @@ def test_a_walk_between_two_key_frames_is_found_whole(folder, visit, encoding, s
         ("null", [*H264, "-g", 50], 0, 0.1),
         ("null", ["-c:v", "mjpeg", "-q:v", 4], 0, 0.1),
         (TICKING, [*H264, "-g", 50], 0.1, 0.5),
-        ("null", [*H264, "-g", 60], 1, 1),
+        ("null", [*H264, "-g", 250], 0, 0.2),
+        ("null", [*H264, "-g", 350], 1, 1),
         ("null", [*H264, "-g", 25, "-intra-refresh", 1], 1, 1),
     ],
-    ids=["still", "every frame a key", "a clock", "rare key frames", "false key frames"],
+    ids=["still", "every frame a key", "a clock", "rare key frames", "too rare", "false key frames"],
 )
 def test_the_share_of_an_empty_scene_that_is_decoded(empty, filters, options, least, most):
     times_s = gated_times(empty(filters, *options))

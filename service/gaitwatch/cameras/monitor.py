@@ -47,7 +47,7 @@ class StreamMonitor:
         self.frame: Frame | None = None  # the latest
         self.frame_s = started_s  # when it arrived
         self.lag_s = 0.0
-        self._status = Status(StreamState.CONNECTING)  # as last reported
+        self.reported = Status(StreamState.CONNECTING)
         self._reported_s = started_s
         self._reported_people = 0
         self._has_connected = False
@@ -102,10 +102,10 @@ class StreamMonitor:
             return Status(StreamState.OFFLINE, without_picture(self._key_frames).message)
         if self.frame and self.frame_s >= self._connected_s:
             return Status(StreamState.ONLINE)
-        return self._status
+        return self.reported
 
     def is_heartbeat_due(self, status: Status) -> bool:
-        return status.state is not self._status.state or time.monotonic() - self._reported_s >= HEARTBEAT_S
+        return status.state is not self.reported.state or time.monotonic() - self._reported_s >= HEARTBEAT_S
 
     def heartbeat(self, status: Status, people: int) -> Heartbeat:
         """Starts the counts afresh. `people` is the total so far."""
@@ -121,7 +121,7 @@ class StreamMonitor:
         if status.state is StreamState.ONLINE and self.frame:
             beat = replace(beat, fps=self._fps(), lag_s=self.lag_s, view=self._check_view(self.frame))
         self.counts = Counts()
-        self._status = status
+        self.reported = status
         self._reported_people = people
         self._reported_s = time.monotonic()
         return beat

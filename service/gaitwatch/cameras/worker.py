@@ -10,14 +10,14 @@ from multiprocessing.connection import Connection
 
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import CameraObservation, Command, WorkerConfig
-from gaitwatch.cameras.monitor import HEARTBEAT_S, StreamMonitor, unix_time
+from gaitwatch.cameras.monitor import HEARTBEAT_S, Status, StreamMonitor, unix_time
 from gaitwatch.cameras.receiver import Arrival, Receiver
 from gaitwatch.errors import InputError
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.pipeline.footage_check import FootageCheck
 from gaitwatch.pipeline.observation import Observation
 from gaitwatch.pipeline.online import Pipeline
-from gaitwatch.runtime.processes import become_worker
+from gaitwatch.runtime.processes import become_worker, release_memory
 from gaitwatch.video import loss
 from gaitwatch.video.frame import Frame
 from gaitwatch.video.timeline import MAX_FRAME_GAP_S
@@ -29,6 +29,7 @@ BUSY_LAG_S = 2.0
 ENOUGH_GLIMPSES = 7  # about one pass
 MAX_ORIENTATION_PAUSE_S = 600.0  # since leaves may never rest, and each check takes up to a second
 WATCHED_FOR_S = 3.0  # after each request for the live view, an empty scene is decoded too
+REST_AFTER_S = 5.0  # of an empty scene
 
 
 class Shedding(Enum):
@@ -59,6 +60,8 @@ class CameraWorker:
         self._commands: deque[Command] = deque()
         self._decoder: GatedDecoder | None = None
         self._shedding = Shedding.NONE
+        self._excused_s = 0.0  # of lag, which the gate has caused
+        self._rest_due_s = 0.0
         self._origin_s = 0.0  # the connection's start, in the camera's own time
 
     def run(self) -> None:
@@ -70,14 +73,28 @@ class CameraWorker:
             if self._receiver.queue:
                 self._handle(self._receiver.queue.popleft())
             else:
+                self._excused_s = 0.0
+                self._rest()
                 self._receiver.arrived.wait(HEARTBEAT_S / 2)
                 self._receiver.arrived.clear()
             if not self._receiver.queue and time.monotonic() - self._monitor.frame_s > MAX_FRAME_GAP_S:
                 self._send(self._pipeline.flush())  # a stalled stream must not hold back its last walk
-            status = self._monitor.status(self._receiver.error, self._shedding is not Shedding.NONE)
-            if self._monitor.is_heartbeat_due(status):
-                beat = self._monitor.heartbeat(status, self._pipeline.people)
-                self._supervisor.send(replace(beat, fault=self._footage.warning()))
+            self._report(self._monitor.status(self._receiver.error, self._shedding is not Shedding.NONE))
+
+    def _report(self, status: Status) -> None:
+        if self._monitor.is_heartbeat_due(status):
+            beat = self._monitor.heartbeat(status, self._pipeline.people)
+            self._supervisor.send(replace(beat, fault=self._footage.warning()))
+
+    def _rest(self) -> None:
+        """Gives memory back while the scene stays empty. The gate's last key frame will be the next background."""
+        now_s = time.monotonic()
+        if not (self._decoder and self._decoder.is_closed):
+            self._rest_due_s = now_s + REST_AFTER_S
+        elif now_s >= self._rest_due_s:
+            self._rest_due_s = now_s + REST_AFTER_S
+            self._pipeline.forget_scene()
+            release_memory()
 
     def _handle(self, arrival: Arrival) -> None:
         if arrival.decoder is not self._decoder:
@@ -108,6 +125,10 @@ class CameraWorker:
             self._monitor.note_frame(frame, arrival.at_s - decoder.behind_s)
             self._send(self._pipeline.feed(frame))
             self._check_footage(frame)
+            if (overdue_s := decoder.behind_s - BUSY_LAG_S) > 0:
+                # Catching up from a rare key frame takes a while, and is neither a hang nor a reason to skip video.
+                self._excused_s = max(self._excused_s, overdue_s)
+                self._report(self._monitor.reported)
         if decoder.is_closed and decoder.picture:
             # A frame that is held back has arrived as surely as one that is decoded.
             if decoder.picture is before:
@@ -140,8 +161,10 @@ class CameraWorker:
     def _next_shedding(self, decoder: GatedDecoder, is_keyframe: bool) -> Shedding:
         """Once a packet is skipped, all are until a key frame that is recent enough."""
         is_busy = decoder.has_just_opened or self._pipeline.has_traffic
-        is_late = self._monitor.lag_s > (BUSY_LAG_S if is_busy or is_keyframe else IDLE_LAG_S)
+        costs_little = is_keyframe or decoder.is_closed
+        is_late = self._monitor.lag_s - self._excused_s > (BUSY_LAG_S if is_busy or costs_little else IDLE_LAG_S)
         if is_late and self._shedding is Shedding.NONE:
+            self._excused_s = 0.0
             return Shedding.BUSY if is_busy else Shedding.IDLE
         if is_keyframe and not is_late:
             return Shedding.NONE

@@ -7,6 +7,7 @@ from typing import Any
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the weights inside the package; a checkout keeps them in models/.
 FOLDER = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parents[1] / "models"
+NAMES = ("silhouette", "outline", "population", "person")
 
 
 @cache
@@ -17,4 +18,5 @@ def network(name: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # which would keep the memory of its largest run for ever
     return onnxruntime.InferenceSession(FOLDER / f"{name}.onnx", options, providers=["CPUExecutionProvider"])

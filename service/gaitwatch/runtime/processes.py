@@ -1,20 +1,23 @@
 """How worker processes start, and how they end with the service."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 PRELOADED = [
-    "onnxruntime",
     "gaitwatch.cameras.worker",
     "gaitwatch.pipeline.observation",
     "gaitwatch.pipeline.recording",
+    "gaitwatch.runtime.preload",
 ]
+_C_LIBRARY = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 @cache
@@ -34,6 +37,12 @@ def use_one_core() -> None:
 
     cv2.setNumThreads(1)
     threadpool_limits(1)
+
+
+def release_memory() -> None:
+    """glibc keeps freed pages for reuse, so a worker would stay as large as at its busiest."""
+    if trim := getattr(_C_LIBRARY, "malloc_trim", None):
+        trim(0)
 
 
 def become_worker(end_with_parent: Callable[[], None] | None = None) -> None:

@@ -28,13 +28,11 @@ OVERLAP_S = DEFAULT_WALK_SETTINGS.max_walk_s + LOOK_AHEAD_S  # so that one part 
 MAX_PARTS = 10_000  # four weeks: a header that states more is wrong
 NOTABLE_DAMAGED_FRAMES = 10  # fewer are lost at the start of a sound part too
 RECORDING_GATE = GateSettings(
-    # Nobody waits for a recording's events, so the gate may hold more packets than a camera's.
-    max_key_gap_s=12.5,
-    max_buffered=1000,
     # Checks are most of the cost of an empty scene. Whoever enters, walks a cycle and leaves still meets two.
     key_check_every_s=5.0,
     check_every_s=0.8,
     max_blind_s=1.5,
+    burst_every_s=math.inf,
 )
 
 

@@ -26,22 +26,22 @@ class Deblocking:
         self._longest = _longest_indexed_group(stream)
         self.is_skipped = self._is_dispensable(stream.codec_context)
 
-    def changes_at(self, packet: Packet, context: av.VideoCodecContext) -> bool:
+    def add(self, packet: Packet, context: av.VideoCodecContext) -> None:
         """Takes each packet that is about to be decoded. A change only ever comes at a key frame."""
         if not packet.is_keyframe:
             if self._since_key is not None:
                 self._since_key += 1
-            return False
+            return
         self._longest = max(self._longest, self._since_key or 0)
         self._since_key = 1
-        was_skipped = self.is_skipped
         self.is_skipped = self._is_dispensable(context)
-        return self.is_skipped != was_skipped
 
     def _is_dispensable(self, context: av.VideoCodecContext) -> bool:
-        return (
-            context.name == "h264" and context.width * context.height >= MIN_PIXELS and 0 < self._longest <= MAX_GROUP
-        )
+        return context.name == "h264" and is_large(context) and 0 < self._longest <= MAX_GROUP
+
+
+def is_large(context: av.VideoCodecContext) -> bool:
+    return context.width * context.height >= MIN_PIXELS
 
 
 def _longest_indexed_group(stream: av.VideoStream) -> int:

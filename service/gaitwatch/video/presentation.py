@@ -26,9 +26,10 @@ class Orientation:
     mirror_y: bool = False
 
     @classmethod
-    def of(cls, picture: av.VideoFrame) -> Self:
+    def of(cls, picture: av.VideoFrame, stated_matrix: bytes | None = None) -> Self:
+        """`stated_matrix` is the container's."""
         # `picture.rotation` cannot tell a mirrored picture from a turned one; the matrix can.
-        matrix = picture.side_data.get(SideData.DISPLAYMATRIX)
+        matrix = stated_matrix or picture.side_data.get(SideData.DISPLAYMATRIX)
         if matrix is None:
             return cls()
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
