@@ -33,6 +33,7 @@ class KeptFrame:
     window: Window
     crop: Image | None
     silhouette: Silhouette
+    canvas: Image | None = None  # a walk in progress is reported again at each cycle
 
 
 class OutlineRefinement:
@@ -62,8 +63,16 @@ class OutlineRefinement:
 
     def _refined(self, cycle: Cycle, walk: Walk) -> Cycle:
         silhouettes = [self._outline(each, walk) for each in cycle.silhouettes]
-        canvases = np.array([normalise(each.mask) for each in silhouettes])
+        canvases = np.array([self._canvas(each, walk) for each in silhouettes])
         return replace(cycle, silhouettes=silhouettes, canvases=canvases)
+
+    def _canvas(self, silhouette: Silhouette, walk: Walk) -> Image:
+        frame = self._frames[walk.track].get(silhouette.time_s)
+        if frame is None:
+            return normalise(silhouette.mask)
+        if frame.canvas is None:
+            frame.canvas = normalise(silhouette.mask)
+        return frame.canvas
 
     def _outline(self, rough: Silhouette, walk: Walk) -> Silhouette:
         frame = self._frames[walk.track].get(rough.time_s)
