@@ -20,8 +20,10 @@ CASES: dict[str, Callable[[Service], Iterator[Measurement]]] = {
     "five-people": speed_uploads.five_people,
     "empty-upload": speed_uploads.empty_upload,
     "empty-camera": speed_cameras.empty_camera,
-    "16-cameras": speed_cameras.busy_cameras,
-    "64-cameras": speed_cameras.many_cameras,
+    "idle-upload": speed_uploads.idle_upload,
+    "idle-camera": speed_cameras.idle_camera,
+    "20-cameras": speed_cameras.busy_cameras,
+    "128-cameras": speed_cameras.many_cameras,
     "promptness": speed_cameras.promptness,
     "short-upload": speed_uploads.short_upload,
 }

@@ -19,6 +19,7 @@ from harness.rtsp import MediaMTX, Publisher
 from harness.service import Service
 
 SETTLING_S = 10  # after the last camera is online
+LEARNING_S = 20  # more, for the gate to see two rare key frames, or to learn the weather
 WATCHED_S = 30
 STAGGER_S = 1.4  # between publishers, so that not all walkers cross at once
 SAME_WALK_S = 0.3  # by which a camera's walk may be shorter than the same file's as an upload
@@ -40,29 +41,36 @@ class Feed(NamedTuple):
 
 
 def empty_camera(service: Service) -> Iterator[Measurement]:
-    with (
-        _watching(service, [(clips.empty(), 1)]) as (feed,),
-        av.open(feed.url, options={"rtsp_transport": "tcp"}) as container,
-    ):
+    yield _against_decoding("trembling", service, clips.empty(), 0.15)
+    yield _against_decoding("still", service, clips.still(), 0.15)
+
+
+def idle_camera(service: Service) -> Iterator[Measurement]:
+    for name, clip in clips.idle_scenes().items():
+        yield _against_decoding(name, service, clip, 0.5, LEARNING_S)
+
+
+def _against_decoding(name: str, service: Service, clip: Path, target: float, learning_s: int = 0) -> Measurement:
+    with _watching(service, [(clip, 1)]) as (feed,), av.open(feed.url, options={"rtsp_transport": "tcp"}) as container:
         container.streams.video[0].codec_context.thread_count = 1
         frames = container.decode(video=0)
-        list(islice(frames, 2 * KTH_FPS))  # those that were read ahead to open the stream
+        sum(1 for _ in islice(frames, (2 + learning_s) * KTH_FPS))  # also those that were read ahead to open the stream
         before = np.array([service.cpu_s(), time.thread_time()])
         count = sum(1 for _ in islice(frames, WATCHED_S * KTH_FPS))
         ours_ms, decode_ms = 1000 * ([service.cpu_s(), time.thread_time()] - before) / count
         status = service.camera(feed.cameras[0])
         assert (status["people"], status["dropped_frames"], round(status["fps"] / KTH_FPS, 1)) == (0, 0, 1), status
     detail = f"{ours_ms:.2f} against {decode_ms:.2f} ms of CPU a frame"
-    yield Measurement("720p, an empty scene, live", ours_ms / decode_ms, "× decode", detail, at_most=0.35)
+    return Measurement(f"720p, an empty scene, {name}, live", ours_ms / decode_ms, "× decode", detail, at_most=target)
 
 
 def busy_cameras(service: Service) -> Iterator[Measurement]:
-    yield from _capacity("16 busy 720p cameras", service, [(clips.enlarged("720p"), 4)] * 4)
+    yield from _capacity("20 busy 720p cameras", service, [(clips.enlarged("720p"), 5)] * 4, 60)
 
 
 def many_cameras(service: Service) -> Iterator[Measurement]:
-    plan = [(clips.empty(), 15)] * 4 + [(clips.enlarged("720p"), 1)] * 4
-    yield from _capacity("64 cameras, 4 of them busy", service, plan)
+    plan = [(clips.empty(), 31)] * 4 + [(clips.enlarged("720p"), 1)] * 4
+    yield from _capacity("128 cameras, 4 of them busy", service, plan, 15)
 
 
 def promptness(service: Service) -> Iterator[Measurement]:
@@ -83,7 +91,7 @@ def promptness(service: Service) -> Iterator[Measurement]:
     )
 
 
-def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> Iterator[Measurement]:
+def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]], max_mb: float) -> Iterator[Measurement]:
     uploaded = {clip: service.identify(clip)["walks"] for clip, _ in plan}
     memory_before_mb = _memory_mb(service)
     with _watching(service, plan) as feeds:
@@ -106,7 +114,7 @@ def _capacity(case: str, service: Service, plan: Sequence[tuple[Path, int]]) -> 
     detail = f"the service used {cores:.2f} cores; idle cameras shed {idle_lost}"
     yield Measurement(f"{case}: frames that busy cameras dropped", lost, "", detail, at_most=0)
     yield Measurement(f"{case}: walks lost or shortened", whole.count(False), f"of {len(whole)}", at_most=0)
-    yield Measurement(f"{case}: memory for each", added_mb, "MB", "proportional set size", at_most=60)
+    yield Measurement(f"{case}: memory for each", added_mb, "MB", "proportional set size", at_most=max_mb)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ CROWD_S = 20
 EDGE_FRAMES = 6  # at either end of a pass, in which hardly any of the walker shows
 EMPTY_FRAMES = (85, 145)  # of person 01's recording
 EMPTY_S = 60
+LONG_S = 300
 UPLOAD_S = 5
 
 
@@ -79,6 +80,24 @@ def restless(name: str) -> Path:
         weather.encode(pictures, "-vf", NOISE, *_encoding(SIZES["720p"][1], "2 s"), folder / "clip.mp4")
 
     return datasets.cached(f"speed-{name}", build) / "clip.mp4"
+
+
+def lengthened(clip: Path) -> Path:
+    """Played several times over, so that the start and the end, which are always decoded, weigh less."""
+
+    def build(folder: Path) -> None:
+        datasets.ffmpeg("-stream_loop", LONG_S // EMPTY_S - 1, "-i", clip, "-c", "copy", folder / "clip.mp4")
+
+    return datasets.cached(f"{clip.parent.name}-long", build) / "clip.mp4"
+
+
+def idle_scenes() -> dict[str, Path]:
+    """The empty scenes that are harder to leave undecoded."""
+    return {
+        "key frames 10 s apart": still("10 s"),
+        "the same, trembling": empty("10 s"),
+        **{name: restless(name) for name in weather.WEATHERS},
+    }
 
 
 def crowd() -> Path:

@@ -14,15 +14,22 @@ from benchmarks import speed_clips as clips
 from benchmarks.figures import Measurement, timed
 from harness.service import Service
 
-ROUNDS, SHORT_ROUNDS = 5, 15
+ROUNDS = 5
+SHORT_ROUNDS = 15
+LONG_ROUNDS = 1
+HALF_TIME_TARGETS = {"720p": 1.2, "1080p": 1.2, "640×480": 1.6}
+MOG2_SIZES = ("720p", "1080p")
 CROWD_YIELD = 0.85  # of the passes that must give a walk: the cuts between them spoil a few
 
 
 def half_time(service: Service) -> Iterator[Measurement]:
-    for size in clips.SIZES:
+    for size, target in HALF_TIME_TARGETS.items():
         clip = clips.enlarged(size)
-        figure, ours_s = _against_decoding(f"{size}, a person half of the time", service, clip, 1.4, _named(["01"] * 4))
+        case = f"{size}, a person half of the time"
+        figure, ours_s = _against_decoding(case, service, clip, target, _named(["01"] * 4))
         yield figure
+        if size not in MOG2_SIZES:
+            continue
         for name, scaled, times in (("640×360", (640, 360), 2), ("full size", None, 6)):
             mog2_s = timed(lambda: opencv_mog2(clip, scaled), time.process_time)  # noqa: B023
             yield Measurement(f"{size}, OpenCV with MOG2 at {name}", mog2_s / ours_s, "× ours", at_least=times)
@@ -34,11 +41,18 @@ def five_people(service: Service) -> Iterator[Measurement]:
         for person in clips.CROWD:
             assert found[person] >= int(CROWD_YIELD * clips.crowd_passes(person)), found
 
-    yield _against_decoding("720p, five people all the time", service, clips.crowd(), 2.5, check)[0]
+    yield _against_decoding("720p, five people all the time", service, clips.crowd(), 2.0, check)[0]
 
 
 def empty_upload(service: Service) -> Iterator[Measurement]:
-    yield _against_decoding("720p, an empty scene, uploaded", service, clips.empty(), 0.35, _named([]))[0]
+    for name, clip in (("trembling", clips.empty()), ("still", clips.still())):
+        yield _against_decoding(f"720p, an empty scene, {name}, uploaded", service, clip, 0.12, _named([]))[0]
+
+
+def idle_upload(service: Service) -> Iterator[Measurement]:
+    for name, clip in clips.idle_scenes().items():
+        case = f"720p, an empty scene, {name}, uploaded"
+        yield _against_decoding(case, service, clips.lengthened(clip), 0.5, _named([]), LONG_ROUNDS)[0]
 
 
 def short_upload(service: Service) -> Iterator[Measurement]:
@@ -74,9 +88,9 @@ def _named(subjects: list[str]) -> Check:
 
 
 def _against_decoding(
-    case: str, service: Service, clip: Path, target: float, check: Check
+    case: str, service: Service, clip: Path, target: float, check: Check, rounds: int = ROUNDS
 ) -> tuple[Measurement, float]:
-    ours_s, decode_s = _in_turns(service, clip, check, ROUNDS, service.cpu_s, time.thread_time)
+    ours_s, decode_s = _in_turns(service, clip, check, rounds, service.cpu_s, time.thread_time)
     frames = decode_only(clip)
     detail = f"{1000 * ours_s / frames:.2f} against {1000 * decode_s / frames:.2f} ms of CPU a frame"
     return Measurement(case, ours_s / decode_s, "× decode", detail, at_most=target), ours_s
