@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 
 from gaitwatch.cameras.live_view import LiveView
 from gaitwatch.cameras.messages import CameraObservation, Command, WorkerConfig
-from gaitwatch.cameras.monitor import HEARTBEAT_S, Status, StreamMonitor, unix_time
+from gaitwatch.cameras.monitor import HEARTBEAT_S, StreamMonitor, unix_time
 from gaitwatch.cameras.receiver import Arrival, Receiver
 from gaitwatch.errors import InputError
 from gaitwatch.gait.walk import Skipped, Walk
@@ -79,9 +79,13 @@ class CameraWorker:
                 self._receiver.arrived.clear()
             if not self._receiver.queue and time.monotonic() - self._monitor.frame_s > MAX_FRAME_GAP_S:
                 self._send(self._pipeline.flush())  # a stalled stream must not hold back its last walk
-            self._report(self._monitor.status(self._receiver.error, self._shedding is not Shedding.NONE))
+            self._report()
 
-    def _report(self, status: Status) -> None:
+    def _report(self) -> None:
+        if self._excused_s:  # old packets say nothing of the stream's present state
+            status = self._monitor.reported
+        else:
+            status = self._monitor.status(self._receiver.error, self._shedding is not Shedding.NONE)
         if self._monitor.is_heartbeat_due(status):
             beat = self._monitor.heartbeat(status, self._pipeline.people)
             self._supervisor.send(replace(beat, fault=self._footage.warning()))
@@ -128,7 +132,7 @@ class CameraWorker:
             if (overdue_s := decoder.behind_s - BUSY_LAG_S) > 0:
                 # Catching up from a rare key frame takes a while, and is neither a hang nor a reason to skip video.
                 self._excused_s = max(self._excused_s, overdue_s)
-                self._report(self._monitor.reported)
+                self._report()
         if decoder.is_closed and decoder.picture:
             # A frame that is held back has arrived as surely as one that is decoded.
             if decoder.picture is before:

@@ -8,7 +8,7 @@ import numpy as np
 from gaitwatch.arrays import Floats
 
 MARGIN = 1.5  # times the level that was seen
-FADING = 0.999  # at each use, so that a tolerance lasts some minutes
+FADING = 0.999  # at each use, so that a tolerance outlasts a lull in the wind
 REACH = 0.06  # of the picture's height: a few samples do not show each leaf at its worst
 GAP = 0.2  # of that height: rain falls between the streaks of the samples too
 
