@@ -12,6 +12,8 @@ from gaitwatch.gait.settings import WalkSettings
 from gaitwatch.gait.walk import Cycle, Walk
 from gaitwatch.vision.detection import measure
 from gaitwatch.vision.inpainting import painted_out
+from gaitwatch.vision.mosaic import Mosaic
+from gaitwatch.vision.pose_scene import PoseScene
 from gaitwatch.vision.sampling import resample
 from gaitwatch.vision.scene import Scene, Segmentation
 from gaitwatch.vision.segmenter import Segmenter
@@ -83,10 +85,20 @@ class OutlineRefinement:
 
 
 class GuessedBackgroundRefinement(OutlineRefinement):
-    """For a scene with no background. The outlines then match a fixed camera's, which the pose network's don't."""
+    """For a scene with no background: it is pieced together from other frames, or else guessed."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        super().__init__(segmenter)
+        self._mosaic = Mosaic(KEPT_S)
+
+    def observe(self, scene: Scene, tracks: Sequence[Track]) -> None:
+        super().observe(scene, tracks)
+        if isinstance(scene, PoseScene):
+            self._mosaic.add(scene, [track.detection.silhouette for track in tracks if track.detection])
 
     def _with_background(self, crop: Image, window: Window, rough: Silhouette) -> Image:
         scale = len(rough.mask) / rough.box.h
         frame_to_mask = np.array([[scale, 0, -scale * rough.box.x], [0, scale, -scale * rough.box.y]])
         person = resample(rough.mask, frame_to_mask @ window.to_frame(), window.size)
-        return np.concatenate([crop, painted_out(crop, person)])
+        background = self._mosaic.behind(window, rough.time_s, crop, person, guess=painted_out(crop, person))
+        return np.concatenate([crop, background])

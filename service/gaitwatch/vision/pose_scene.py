@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from gaitwatch.arrays import Image, above
+from gaitwatch.arrays import Floats, Image, above
 from gaitwatch.video.frame import Frame
 from gaitwatch.vision.background import MIN_CHANGE_LEVELS, noise_threshold
 from gaitwatch.vision.camera_motion import CameraMotion
@@ -17,6 +17,7 @@ from gaitwatch.vision.window import Position, Window
 
 MIN_PRESENCE = 0.5
 STILL_TRAVEL = 0.02  # of the picture in a second: a walker's own is 20 times that, so their stride can be trusted
+MAX_ZOOM = 1e4  # of `to_world`, which then starts afresh: a camera that drives forwards zooms without end
 SLACK_KERNEL = np.ones((3, 3), np.uint8)  # parallax and resampling move an edge by a pixel
 
 
@@ -24,6 +25,7 @@ class PoseScene:
     """Keeps only the previous frame. What moves is what differs from that, once the camera's motion is taken out."""
 
     def __init__(self) -> None:
+        self.to_world = np.eye(3)  # from the present frame to the first, by the steps that could be measured
         self._camera = CameraMotion()
         self._previous: Image | None = None
 
@@ -46,13 +48,22 @@ class PoseScene:
         if previous is None:
             return np.zeros_like(seen)
         if self._camera.step is not None:
-            previous = resample(previous, np.linalg.inv(self._camera.step), seen.shape[::-1], cv2.BORDER_REPLICATE)
+            back = np.linalg.inv(self._camera.step)
+            previous = resample(previous, back, seen.shape[::-1], cv2.BORDER_REPLICATE)
+            self._place(back, seen)
         if not self.camera_moves():
             change = cv2.absdiff(seen, previous)
             return above(change, max(MIN_CHANGE_LEVELS, noise_threshold(change)))
         brighter = cv2.subtract(seen, cv2.dilate(previous, SLACK_KERNEL))
         darker = cv2.subtract(cv2.erode(previous, SLACK_KERNEL), seen)
         return above(cv2.max(brighter, darker), MIN_CHANGE_LEVELS)
+
+    def _place(self, back: Floats, seen: Image) -> None:
+        """`back` maps the thumbnail `seen` to the one before it."""
+        scale = np.array([*np.divide(self._frame.size, seen.shape[::-1]), 1])
+        self.to_world = self.to_world @ (scale[:, None] * back / scale)
+        if not 1 / MAX_ZOOM < np.hypot(*self.to_world[0, :2]) < MAX_ZOOM:
+            self.to_world = np.eye(3)
 
     def pose_at(self, position: Position) -> Pose:
         return estimate_pose(self._frame, position)

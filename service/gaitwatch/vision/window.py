@@ -51,9 +51,10 @@ class Window(NamedTuple):
     size: tuple[int, int] = WINDOW_SIZE  # columns and rows
 
     @classmethod
-    def around(cls, position: Position) -> Self:
+    def around(cls, position: Position, size: tuple[int, int] = WINDOW_SIZE) -> Self:
         pixel = position.height / PERSON_ROWS
-        return cls(position, position.centre_x - pixel * COLUMNS / 2, position.centre_y - pixel * ROWS / 2, pixel)
+        left, top = position.centre_x - pixel * size[0] / 2, position.centre_y - pixel * size[1] / 2
+        return cls(position, left, top, pixel, size)
 
     def box_in_frame(self, box: Box) -> Box:
         """`box` is in window pixels."""
