@@ -1,6 +1,7 @@
 """Scores masks and tracks on the public scenes."""
 
 import json
+import math
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -21,6 +22,9 @@ PETS = DATA / "scenes" / "pets2009-s2l1.mp4"
 PETS_FPS = 7
 OWNER_IOU = 0.3  # the annotated boxes are wider than a body; a box belongs to the person it overlaps most
 PURE_SHARE = 0.9
+MOVING_SPEED = 0.3  # heights a second: half of a slow walk
+SPEED_REACH = 3  # frames to either side, over which it is measured
+DEPTH_PER_ROW = 3  # the camera looks down at a slant, which shortens the way towards it
 
 
 class Purity(NamedTuple):
@@ -30,6 +34,8 @@ class Purity(NamedTuple):
     pure: int
     people: int
     time_share: float  # of the annotated person-time, which includes standing
+    moving: float  # the share of that time in which the person moves
+    moving_share: float  # of that moving time
 
 
 def inspect(clip: Path, *options: object) -> Any:
@@ -78,7 +84,21 @@ def pets_purity() -> Purity:
             first, last = (round(walk[key] * PETS_FPS) for key in ("start_s", "end_s"))
             covered |= {(frame, person) for frame in range(first, last + 1)}
     annotated = {(frame, person) for frame, boxes in pets_truth(with_ignored=False).items() for person in boxes}
-    return Purity(len(walks), len(owners), len(set(owners)), len(covered & annotated) / len(annotated))
+    moving = {(frame, person) for frame, person in annotated if _speed(truth, frame, person) >= MOVING_SPEED}
+    shares = (
+        len(covered & annotated) / len(annotated),
+        len(moving) / len(annotated),
+        len(covered & moving) / len(moving),
+    )
+    return Purity(len(walks), len(owners), len(set(owners)), *shares)
+
+
+def _speed(truth: dict[int, dict[int, Box]], frame: int, person: int) -> float:
+    """Over the ground, in heights a second."""
+    near = [each for each in range(frame - SPEED_REACH, frame + SPEED_REACH + 1) if person in truth.get(each, {})]
+    first, last = truth[near[0]][person], truth[near[-1]][person]
+    distance = math.hypot(last.centre_x - first.centre_x, DEPTH_PER_ROW * (last.bottom - first.bottom))
+    return distance / truth[frame][person].h * PETS_FPS / max(near[-1] - near[0], 1)
 
 
 def pets_tracking() -> dict[str, float]:

@@ -53,3 +53,15 @@ def test_someone_who_stands_while_the_camera_moves_gives_no_walk():
     outlines = rendered.silhouettes(WALKER, TIMES_S)
     results = rendered.results(unanchored(replace(each, mask=outlines[0].mask) for each in outlines))
     assert {each.reason for each in results} == {"standing"}
+
+
+def test_half_a_cycle_beyond_a_gap_joins_the_walk():
+    (walk,) = rendered.results(flawed(rendered.silhouettes(WALKER, TIMES_S[:63]), 3, 3.6))
+    assert walk.end_s > 4 and walk.cycle_s == pytest.approx(WALKER.person.cycle_s, rel=0.05)
+
+
+def test_a_scrap_of_slow_motion_is_no_walk():
+    slowed = [replace(each, time_s=4 * each.time_s) for each in rendered.silhouettes(WALKER, np.arange(0, 1.8, 0.03))]
+    scrap = rendered.silhouettes(WALKER, np.arange(1.9, 3.2, 0.08))
+    results = rendered.results(slowed + [replace(each, time_s=each.time_s + 6) for each in scrap])
+    assert [getattr(each, "reason", "walk") for each in results] == ["wrong_speed"]

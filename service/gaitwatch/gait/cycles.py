@@ -71,15 +71,21 @@ def fit_rhythm(
 
 
 def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple[slice, Rhythm]]:
-    """Each whole cycle's frames and own rhythm. Frames left over are shared out, so that none is wasted."""
-    duration_s = float(times_s[-1] - times_s[0] + np.median(np.diff(times_s)))
+    """Each whole cycle's frames and own rhythm. Frames left over are shared out, so that none is wasted.
+
+    Holes take no time here, so a cycle that one interrupts is completed from the frames after it.
+    """
+    intervals_s = np.diff(times_s)
+    usual_s = np.median(intervals_s)
+    seen_s = np.append(0, np.where(intervals_s > MAX_HOLE * rhythm.period_s, usual_s, intervals_s).cumsum())
+    duration_s = float(seen_s[-1] + usual_s)
     count = int(duration_s / rhythm.period_s + 1 - FULL_CYCLE)
     if count == 0:
         return []
     if count == 1:
         return [(slice(0, len(times_s)), rhythm)]
-    edges = np.searchsorted(times_s, times_s[0] + duration_s * np.arange(count + 1) / count - 1e-6).tolist()
-    spans = [slice(start, end) for start, end in pairwise(edges) if end - start >= MIN_FRAMES]
+    edges = np.searchsorted(seen_s, duration_s * np.arange(count + 1) / count - 1e-6).tolist()
+    spans = _whole_spans(times_s, edges, rhythm)
     context = round(len(times_s) / count / 2)
     cycles = []
     for span in spans:
@@ -93,8 +99,21 @@ def split_cycles(times_s: Floats, canvases: Image, rhythm: Rhythm) -> list[tuple
 def cycle_quality(times_s: Floats, rhythm: Rhythm) -> float:
     """From 0 to 1: how periodic the legs are. 0 if they barely move, or a part of the cycle is missing."""
     moving = rhythm.amplitude >= (MIN_SIDEWAYS_AMPLITUDE if rhythm.sideways else MIN_FRONTAL_AMPLITUDE)
-    whole = np.diff(times_s).max() <= MAX_HOLE * rhythm.period_s
-    return rhythm.fit if moving and whole else 0.0
+    return rhythm.fit if moving and _is_whole(times_s, rhythm) else 0.0
+
+
+def _whole_spans(times_s: Floats, edges: list[int], rhythm: Rhythm) -> list[slice]:
+    """The frames between the edges. Those that leave a part of the cycle unseen join a neighbour."""
+    kept = edges[:1]
+    for edge in edges[1:]:
+        if _is_whole(times_s[kept[-1] : edge], rhythm):
+            kept.append(edge)
+    return [slice(start, end) for start, end in pairwise([0, *kept[1:-1], edges[-1]])]
+
+
+def _is_whole(times_s: Floats, rhythm: Rhythm) -> bool:
+    phases = np.sort(rhythm.phases(times_s) % 1)
+    return len(phases) >= MIN_FRAMES and np.diff(phases, append=phases[0] + 1).max() <= MAX_HOLE
 
 
 def sinusoids(centred_s: Floats, signal: Floats, rates_hz: Floats) -> tuple[Floats, Floats]:

@@ -9,14 +9,14 @@ from gaitwatch.gait.bridging import cycles_in
 from gaitwatch.gait.cycles import USUAL_PERIOD_S
 from gaitwatch.gait.judging import speed_fault_in
 from gaitwatch.gait.proportions import is_bulky
-from gaitwatch.gait.reasons import Fault, Reason
+from gaitwatch.gait.reasons import OTHER_GAITS, Fault, Reason
 from gaitwatch.gait.settings import DEFAULT_WALK_SETTINGS, WalkSettings
 from gaitwatch.gait.stretch import Stretch
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.vision.box import Box
 from gaitwatch.vision.silhouette import Silhouette
 
-OF_WHOLE_BODY = (Reason.RUNNING, Reason.NOT_WALKING, Reason.CHOPPY, Reason.WRONG_SPEED)
+OF_WHOLE_BODY = (*OTHER_GAITS, Reason.CHOPPY)
 
 
 class Loss(NamedTuple):

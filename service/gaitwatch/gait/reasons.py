@@ -24,6 +24,8 @@ class Reason(StrEnum):
     ROTATED = "rotated"
 
 
+OTHER_GAITS = (Reason.RUNNING, Reason.NOT_WALKING, Reason.WRONG_SPEED)  # steps were seen, and are no walker's
+
 ADVICE = {
     Reason.NOBODY: "Nobody was seen walking. Film a person who walks across the view of a fixed camera.",
     Reason.STILL_PICTURE: "This is a single picture. Send a video of at least three steps.",

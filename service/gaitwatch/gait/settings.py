@@ -67,6 +67,8 @@ class WalkSettings:
 
     # Which cycles count
     min_quality: float = 0.3  # the share of the legs' variance that a sinusoid explains
+    leftover_quality: float = 0.4  # for a cycle that the rest of its walk's rhythm does not bear out
+    max_pace_ratio: float = 1.4  # between the periods of two parts of a walk: more is a misfit
     lone_frontal_quality: float = 0.6  # one cycle of a faint signal can fit a sinusoid by chance
 
     # What is reported of the rest

@@ -1,6 +1,7 @@
 """A run of usable outlines from one track, and where a stop or a turn ends it."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -52,10 +53,14 @@ class Stretch:
         intervals_s = np.diff(travel.times(self.silhouettes))
         slack_s = min(float(np.median(intervals_s)) / 2, self.settings.max_gap_slack_s)
         resumed = np.flatnonzero(intervals_s > self.settings.max_gap_s + slack_s) + 1
-        return [
-            replace(self, silhouettes=self.silhouettes[start:end], canvases=self.canvases[start:end])
-            for start, end in pairwise([0, *resumed, len(self.silhouettes)])
-        ]
+        return [self._part(start, end) for start, end in pairwise([0, *resumed, len(self.silhouettes)])]
+
+    def outside(self, spans_s: Sequence[tuple[float, float]]) -> list["Stretch"]:
+        """The parts before, between and after these spans of time, which are in order. Some may be empty."""
+        times_s = [each.time_s for each in self.silhouettes]
+        starts = [0, *(bisect_right(times_s, end_s) for _, end_s in spans_s)]
+        ends = [*(bisect_left(times_s, start_s) for start_s, _ in spans_s), len(times_s)]
+        return list(map(self._part, starts, ends))
 
     def unanchored(self) -> "Stretch":
         return replace(self, silhouettes=[replace(each, anchored=False) for each in self.silhouettes])
@@ -86,6 +91,9 @@ class Stretch:
         corner = int((travel.path(self.silhouettes) @ outwards).argmax()) + 1
         # The size of a faint, distant walker jitters, and they seem to come and go.
         return None if travel.wavering(self.silhouettes[:corner]) > self.settings.max_wavering else corner
+
+    def _part(self, start: int, end: int) -> "Stretch":
+        return replace(self, silhouettes=self.silhouettes[start:end], canvases=self.canvases[start:end])
 
     def _has_just_resumed(self) -> bool:
         """After a gap, the few recent frames say nothing yet of speed or heading."""

@@ -25,8 +25,8 @@ PLAIN_FIT = 0.88  # of the legs' variance: only a view from the side gives this,
 MIN_FIT = 0.65
 # Video is sped up by dropping frames unevenly, so the steps fit less well. The walker's speed is the second witness.
 HURRIED_SPEED, FAIR_FIT, BETTER_FIT = 1.0, 0.45, 0.2
-NOISY_DIP, MIN_DIP = 0.003, 0.005  # heights
-CLEARER_DIP = 1.5  # times the dip at another rate
+NOISY_DIP, MIN_DIP, PLAIN_DIP = 0.003, 0.005, 0.008  # heights
+CLEARER_DIP, PLAINER_DIP = 1.5, 3.0  # times the dip at another rate
 SLOWEST_HUMAN_S = 2.6  # a frail person's cycle may last this long, with short steps
 
 
@@ -49,11 +49,15 @@ def rhythm_at_any_speed(
     def is_borne_out(rival: Rhythm) -> bool:
         if rival.sideways and rival.amplitude < settings.parting_legs:
             return False
-        if rival.period_s <= QUICK_PERIODS_S[-1] and hurries:
-            return rival.fit >= max(FAIR_FIT, usual.fit + BETTER_FIT)
-        if rival.fit < MIN_FIT:
+        if rival.fit < FAIR_FIT:
             return False
         dip, *others = head_dips(silhouettes, np.array([rival.period_s, rival.period_s / 2, usual.period_s]))
+        if rival.sideways and dip > max(PLAIN_DIP, PLAINER_DIP * max(others)):
+            return True  # from an angle the steps are uneven, and fit less well
+        if rival.period_s <= QUICK_PERIODS_S[-1] and hurries:
+            return rival.fit >= usual.fit + BETTER_FIT
+        if rival.fit < MIN_FIT:
+            return False
         is_plain = rival.sideways and rival.amplitude >= settings.open_legs and rival.fit >= max(PLAIN_FIT, usual.fit)
         if is_plain:  # the head need only not object: masks that are cropped to the walker show no dip
             return bool(max(others) <= max(dip, NOISY_DIP))

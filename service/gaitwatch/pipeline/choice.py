@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitwatch.gait import footing
-from gaitwatch.gait.reasons import Reason
+from gaitwatch.gait.reasons import OTHER_GAITS, Reason
 from gaitwatch.gait.walk import Skipped, Walk
 from gaitwatch.pipeline.online import Pipeline
 from gaitwatch.pipeline.scene_kinds import NO_BACKGROUND
@@ -23,7 +23,6 @@ COMING_AND_GOING_S = 2.0  # lost around any walk, the more so with a shadow ahea
 MIN_LOST_S = 0.6  # less holds no cycle
 CLUES_AFTER_S = (0.5, 1.5)  # of motion in which nobody was found
 MIN_GAIN = 1.25  # times the seconds of walking, for the second analysis to be preferred
-OTHER_GAITS = (Reason.RUNNING, Reason.NOT_WALKING, Reason.WRONG_SPEED)
 # Better masks would change none of these.
 CERTAIN_REASONS = (*OTHER_GAITS, Reason.CHOPPY, Reason.TINY, Reason.CUT)
 
