@@ -7,6 +7,7 @@ import pytest
 
 from harness.answers import assert_problem
 from harness.datasets import ffmpeg
+from harness.rtsp import MediaMTX, Publisher
 from harness.service import run_cli, wait_for
 
 pytestmark = pytest.mark.needs("ffmpeg")
@@ -114,3 +115,17 @@ def test_cameras_and_their_tests_warn_and_take_the_settings(service, spoiled):
         (event,) = wait_for(lambda: service.events(camera=f"mended {name}"))  # noqa: B023
         assert (event["subject"], picture_warnings(service, f"mended {name}")) == ("one", [])
         assert wait_for(partial(picture_warnings, service, name)) == [(code, options)]
+
+
+@pytest.mark.needs("mediamtx")
+def test_an_rtsp_camera_is_warned_of_and_mended(service, clip, tmp_path):
+    filters = f"{FILTERS['half-width']},{FILTERS['on-its-side']}"
+    ffmpeg("-ss", 1.5, "-t", 4, "-i", clip(1, day=2), "-vf", filters, "-crf", 18, "-bf", 0, "-g", 5, tmp_path / "a.mp4")
+    with MediaMTX(tmp_path) as server, Publisher(tmp_path / "a.mp4", url := server.url("door")):
+        service.add_camera("rtsp mended", url, aspect=1.778, rotate=270)
+        service.add_camera("rtsp upright", url, rotate=270)
+        service.await_state("rtsp mended", "online")
+        assert "rotate=270" in service.cli("cameras", "test", url).stdout
+        wait_for(lambda: "one" in [event["subject"] for event in service.events(camera="rtsp mended")])
+        assert picture_warnings(service, "rtsp mended") == []
+        assert wait_for(partial(picture_warnings, service, "rtsp upright")) == [("wrong_aspect", {"aspect": 1.778})]

@@ -149,3 +149,17 @@ def test_real_clips_that_are_turned_or_fast_give_their_walks(site):
     assert answer["walks"] and [notice["options"] for notice in answer["notices"]] == [{"rotate": 90}]
     (skipped,) = site.identify(fast)["skipped"]
     assert len(site.identify(fast, **skipped["options"])["walks"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("person", "recording", "filters", "options"),
+    [
+        ("10", "d3_3", "hflip,vflip", {"rotate": 180}),  # a long coat, in which the pose network sees a figure
+        ("04", "d3_4", "hflip,vflip", {"rotate": 180}),  # that figure even seems to walk
+        ("04", "d2_4", "setpts=4*PTS", {"speed": 0.25}),  # uneven steps, from an angle
+    ],
+)
+def test_hard_cases_are_corrected(site, tmp_path, person, recording, filters, options):
+    ffmpeg("-i", datasets.kth() / person / f"{recording}.mp4", "-vf", filters, *H264, tmp_path / "a.mp4")
+    answer = site.identify(tmp_path / "a.mp4")
+    assert len(answer["walks"]) == 1 and [notice["options"] for notice in answer["notices"]] == [options]

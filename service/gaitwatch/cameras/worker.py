@@ -122,7 +122,7 @@ class CameraWorker:
         """Asks which way is up only until someone has walked upright, while nobody is followed, and ever less often."""
         self._footage.note_frame(frame)
         is_due = self._footage.glimpses >= ENOUGH_GLIMPSES and frame.time_s >= self._orientation_due_s
-        if is_due and not self._footage.walkers and not self._pipeline.outlines:
+        if is_due and not self._footage.is_upright and not self._pipeline.outlines:
             self._footage.check_orientation()
             self._orientation_due_s = frame.time_s + min(frame.time_s, MAX_ORIENTATION_PAUSE_S)
 

@@ -11,6 +11,7 @@ from gaitwatch.video.corrections import MAX_SPEED, Corrections
 from gaitwatch.video.frame import Frame
 
 RECENT = 50  # results that count
+CONVINCING_S = 1.0  # of a walk, times its quality: the pose network can dream up less in an upturned picture
 
 
 class FootageCheck:
@@ -18,6 +19,7 @@ class FootageCheck:
 
     def __init__(self, corrections: Corrections) -> None:
         self.walkers: deque[Proportions] = deque(maxlen=RECENT)  # the upright ones
+        self.is_upright = False  # as a convincing walk has shown
         self._corrections = corrections
         self._orientation = OrientationCheck()
         self._rotation: Fault | None = None
@@ -28,12 +30,12 @@ class FootageCheck:
     @property
     def glimpses(self) -> int:
         """How many pictures of something that moved `check_orientation` has to go by."""
-        return len(self._orientation.crops)
+        return len(self._orientation.crops())
 
     def note_frame(self, frame: Frame) -> None:
         if len(frame.planes) > 1:
             self._shape = frame.size[0] / frame.size[1]
-            if not self.walkers:
+            if not self.is_upright:
                 self._orientation.add(frame)
 
     def note(self, result: Walk | Skipped) -> None:
@@ -46,25 +48,35 @@ class FootageCheck:
             self._tempos.append((None, duration_s))
             if (proportions := Proportions.of(result)).is_upright:
                 self.walkers.append(proportions)
+                self.is_upright |= result.quality * duration_s >= CONVINCING_S
 
     def check_orientation(self) -> None:
         """Takes up to a second, unless someone has walked upright. Starts the evidence afresh."""
-        if not self.walkers and not self._speed_fault():
-            self._rotation = self._orientation.fault() or self._rotation
+        if not self.is_upright and not self._speed_fault():
+            votes = filter(None, (self._orientation.fault(), self._rotation))
+            self._rotation = max(votes, key=lambda fault: fault.certainty, default=None)
         self._orientation = OrientationCheck()
 
-    def fault(self) -> Fault | None:
-        """The one to mend first."""
-        if self._rotation and not self.walkers:
-            return self._rotation._replace(value=(self._corrections.rotate + self._rotation.value) % 360)
-        return self._speed_fault() or self._aspect_fault()
+    def faults(self) -> list[Fault]:
+        """The one to mend first; before it, a turn that is only worth a try."""
+        rotation = self._rotation_fault()
+        if rotation and rotation.certainty is Certainty.MEASURED:
+            return [rotation]
+        return [fault for fault in (rotation, self._speed_fault() or self._aspect_fault()) if fault]
 
     def warning(self) -> Fault | None:
         """For a camera, where no second reading can try a guess. Before anyone walks, its shape must do."""
-        fault = self.fault()
-        if fault and fault.reason is Reason.ROTATED and fault.certainty is Certainty.SUSPECTED:
-            fault = None
-        return fault or (None if self.walkers else self._shape_fault())
+        for fault in self.faults():
+            if fault.reason is not Reason.ROTATED or fault.certainty is Certainty.MEASURED:
+                return fault
+        return None if self.walkers else self._shape_fault()
+
+    def _rotation_fault(self) -> Fault | None:
+        """Against a doubtful upright walk, only a clear vote counts."""
+        fault = self._rotation
+        if fault is None or self.is_upright or (self.walkers and fault.certainty is not Certainty.MEASURED):
+            return None
+        return fault._replace(value=(self._corrections.rotate + fault.value) % 360)
 
     def _shape_fault(self) -> Fault | None:
         """What the picture's shape alone suggests."""

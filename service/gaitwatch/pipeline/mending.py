@@ -57,8 +57,10 @@ def _mended(
     scan: Scan, corrections: Corrections, given: Corrections, keep: Callable[[Walk], Kept], retries: int
 ) -> Reading[Kept]:
     reading = _read(scan, corrections, keep)
-    fault = reading.check.fault()
-    if fault and retries and _is_worth_trying(fault, reading, given):
+    fault = None
+    for fault in reading.check.faults():
+        if not retries or not _is_worth_trying(fault, reading, given):
+            continue
         options: dict[str, Any] = fault.options
         retry = _mended(scan, replace(corrections, **options), given, keep, retries - 1)
         if _bears_out(retry, fault):
@@ -85,6 +87,8 @@ def _read(scan: Scan, corrections: Corrections, keep: Callable[[Walk], Kept]) ->
 def _is_worth_trying(fault: Fault, reading: Reading[Any], given: Corrections) -> bool:
     """A suspicion is tried only if there is no walk to lose."""
     is_given = getattr(given, fault.option) != getattr(NO_CORRECTIONS, fault.option)
+    if fault.reason is Reason.ROTATED and reading.corrections.rotate != given.rotate:
+        return False  # one turn has been tried, and what voted for it was nobody
     is_free = fault.certainty is Certainty.SUSPECTED and not reading.walks
     return not is_given and (fault.certainty is Certainty.MEASURED or is_free)
 

@@ -1,7 +1,7 @@
 """Finds which way up a picture is, by showing the pose network what moves in it, turned each way."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from gaitwatch.vision.thumbnail import thumbnail
 from gaitwatch.vision.window import Position
 
 SAMPLE_EVERY_S = 0.3  # a walker moves by about their own width
+MAX_HELD_PIXELS = 25e6  # of samples not yet looked at: most never are, since someone walks upright first
 MOTION_LEVELS = 12  # grey levels: more than noise
 # Of the greatest change, by turns: the higher leaves out shadows, and the lower keeps a shirt that matches the wall.
 MOTION_SHARES = (0.25, 0.25, 0.12)
@@ -28,15 +29,17 @@ MAX_CROPS = 12  # each costs four runs of the network
 MIN_PRESENCE, MAX_LEAN_DEG = 0.85, 25
 MIN_SLENDERNESS = 1.3  # height over width, in mid-stride
 SURE_LEVEL, FAINT_LEVEL = 200, 50  # of the mask
-MIN_VOTES = 2  # crops, for a turn to be worth trying
+CROPS_PER_VOTE = 5  # for a turn to be worth trying: a short pass may show a whole body only once
+UPRIGHT_LEAD = 4  # votes, to stop early: the network sees an upright figure in a few that are upside down
 CLEAR_VOTES, CLEAR_SHARE = 4, 0.75  # crops; of all the votes
 
 
 class OrientationCheck:
-    """Keeps a few crops of what moves, which is cheap, and runs the network only when asked."""
+    """Keeps a few crops of what moves. It cuts them as late as it can, and runs the network only when asked."""
 
     def __init__(self) -> None:
-        self.crops: list[Frame] = []
+        self._crops: list[Frame] = []
+        self._held: deque[Frame] = deque()
         self._sampled_s = -math.inf
         self._before = np.zeros((0, 0), np.uint8)
         self._movers = 0
@@ -46,29 +49,40 @@ class OrientationCheck:
         if frame.time_s - self._sampled_s < SAMPLE_EVERY_S:
             return
         self._sampled_s = frame.time_s
-        if (box := self._largest_mover(frame)) is None:
-            return
-        if self._movers % self._keep_every == 0:
-            self.crops.append(_crop(frame, box))
-        self._movers += 1
-        if len(self.crops) > MAX_CROPS:  # so that those kept are spread over all that was seen
-            self.crops = self.crops[::2]
-            self._keep_every *= 2
+        self._held.append(frame)
+        if len(self._held) * frame.luma.size > MAX_HELD_PIXELS:
+            self._cut(self._held.popleft())
+
+    def crops(self) -> list[Frame]:
+        while self._held:
+            self._cut(self._held.popleft())
+        return self._crops
 
     def fault(self) -> Fault | None:
         """Its value is the degrees clockwise that would stand people up. None if they are upright, or unseen."""
         votes: Counter[int] = Counter()
-        for crop in self.crops if len(self.crops) >= CLEAR_VOTES else ():
+        crops = self.crops()
+        for crop in crops if len(crops) >= CLEAR_VOTES else ():
             scores = {degrees: _uprightness(crop, degrees) for degrees in ROTATIONS}
             if any(scores.values()):
                 votes[max(scores, key=scores.__getitem__)] += 1
-            if 2 * votes[0] - votes.total() >= MIN_VOTES:
+            if 2 * votes[0] - votes.total() >= UPRIGHT_LEAD:
                 return None
-        best = max(ROTATIONS, key=votes.__getitem__)
-        if best == 0 or votes[best] < MIN_VOTES:
+        best = max(ROTATIONS[1:], key=votes.__getitem__)
+        if votes[best] < max(votes[0], len(crops) // CROPS_PER_VOTE, 1):
             return None
         is_clear = votes[best] >= max(CLEAR_VOTES, CLEAR_SHARE * votes.total())
         return Fault(Reason.ROTATED, best, Certainty.MEASURED if is_clear else Certainty.SUSPECTED)
+
+    def _cut(self, frame: Frame) -> None:
+        if (box := self._largest_mover(frame)) is None:
+            return
+        if self._movers % self._keep_every == 0:
+            self._crops.append(_crop(frame, box))
+        self._movers += 1
+        if len(self._crops) > MAX_CROPS:  # so that those kept are spread over all that was seen
+            self._crops = self._crops[::2]
+            self._keep_every *= 2
 
     def _largest_mover(self, frame: Frame) -> Box | None:
         before = self._before
