@@ -25,6 +25,8 @@ MAX_HOLD_S = 0.4  # covers 3 frames a second; the colon of a burnt-in clock blin
 CADENCE_HOLDS = 2  # one could be a stutter
 CADENCE_S = 1.2  # within which those holds must have ended
 HOLD_JITTER_S = 0.05  # holds differ by a frame unless one rate divides the other
+PROOF_MOVES = 6  # in a row, with no hold between them: there are no repeats...
+REST_S = 10.0  # ...and none is looked for this long, which saves most of the cost
 
 
 class Hold(NamedTuple):
@@ -43,20 +45,29 @@ class RepeatDetector:
         self._moved_s = -math.inf
         self._is_holding = False
         self._holds: deque[Hold] = deque(maxlen=CADENCE_HOLDS)
+        self._moves = 0  # in a row
+        self._proven_s = -math.inf
 
     def is_repeat(self, frame: Frame, is_refresh: bool = False) -> bool:
         """Takes every frame in turn. A refresh is a key frame amid others: it changes even a still picture."""
+        if 0 <= frame.time_s - self._proven_s < REST_S:
+            return False
         change = self._change(frame.luma)
         held_s = frame.time_s - self._moved_s
         follows_motion = self._motion >= MIN_MOTION and held_s <= MAX_HOLD_S
         if follows_motion and change <= MAX_REPEAT_SHARE * self._motion:
             self._is_holding = True
             return self._fits_cadence(frame.time_s, held_s)
+        moves = 0
         if follows_motion and change >= MIN_MOTION and not is_refresh:
             if self._is_holding:
                 self._holds.append(Hold(held_s, frame.time_s))
             elif 1 / STEADY_RATIO < change / self._motion < STEADY_RATIO:
                 self._holds.clear()
+                moves = self._moves + 1
+        self._moves = moves
+        if moves >= PROOF_MOVES:
+            self._proven_s = frame.time_s
         self._is_holding = False
         self._motion = change
         self._moved_s = frame.time_s

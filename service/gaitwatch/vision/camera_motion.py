@@ -17,6 +17,7 @@ MIN_TEXTURE = 1e-5  # OpenCV's least eigenvalue, below which a point is on a bla
 ROUND_TRIP_PX = 0.5  # a point that is followed there and back must return this near
 AT_REST_PX = 0.25
 AT_REST_SHARE = 0.3  # of the points: leaves, rain and lorries leave more at rest, and a burnt-in caption fewer
+GLANCE_STEP, GLANCE_SHARE = 6, 0.6  # of every so many points: with this many at rest, the others are not followed
 PARALLAX = 0.25  # of a point's movement, by which it may differ from the whole picture's
 AGREEING_SHARE = 0.2  # of the points: on a blank wall, shadows move fewer in one way
 MEMORY_S = 1.0
@@ -74,6 +75,8 @@ def view_change(before: Image, after: Image, people: Image) -> Floats | None:
     corners = cv2.goodFeaturesToTrack(before, MAX_POINTS, MIN_CORNER_QUALITY, POINT_SPACING_PX, mask=~people)
     if corners is None:
         return None
+    if len(corners) >= 2 * MIN_POINTS and _are_at_rest(before, after, corners[::GLANCE_STEP].copy()):
+        return np.eye(3)
     moved, found = _flow(before, after, corners)
     returned, found_again = _flow(after, before, moved)
     followed = found & found_again & (np.linalg.norm(returned - corners, axis=2).ravel() < ROUND_TRIP_PX)
@@ -89,6 +92,11 @@ def view_change(before: Image, after: Image, people: Image) -> Floats | None:
     errors = np.linalg.norm(cv2.transform(starts, similarity) - ends, axis=2)
     agreeing = np.count_nonzero(errors < np.maximum(AT_REST_PX, PARALLAX * distances))
     return np.vstack([similarity, (0, 0, 1)]) if agreeing >= AGREEING_SHARE * len(corners) else None
+
+
+def _are_at_rest(before: Image, after: Image, points: Floats) -> bool:
+    moved, found = _flow(before, after, points)
+    return bool(np.mean(found & (np.linalg.norm(moved - points, axis=2).ravel() < AT_REST_PX)) >= GLANCE_SHARE)
 
 
 def _flow(before: Image, after: Image, points: Floats) -> tuple[Floats, Floats]:
