@@ -19,6 +19,7 @@ from gaitwatch.video.collection import Recording
 from harness import protocols
 from harness.datasets import DATA, ffmpeg
 from harness.footage import kind_of
+from harness.recorders import cut, without_timing
 from harness.service import KEY, Service
 
 H264 = ("-crf", 18, "-preset", "veryfast")
@@ -34,9 +35,13 @@ FAULTS: dict[str, tuple[str, Sequence[object]]] = {  # a file's name, and FFmpeg
     "on its side": ("a.mp4", ("-vf", "transpose=1", *H264)),
     "upside down": ("a.mp4", ("-vf", "hflip,vflip", *H264)),
     "raw H.265, untimed": ("a.h265", ("-crf", 18, "-x265-params", "log-level=0:vui-timing-info=0")),
-    "last fifth cut off": ("cut.mkv", H264),
+    "raw H.264, untimed": ("a.h264", ("-profile:v", "baseline", "-pix_fmt", "yuv420p", *H264)),
+    "MKV cut by a fifth": ("cut.mkv", H264),
+    "fragmented MP4 cut by a fifth": ("cut.mp4", ("-movflags", "frag_keyframe+empty_moov", "-g", 12, *H264)),
+    "faststart MP4 cut by a fifth": ("cut.mp4", ("-movflags", "faststart", *H264)),
     "timestamps from 5000 s": ("a.mkv", ("-output_ts_offset", 5000, *H264)),
     "B-frames in AVI": ("a.avi", ("-c:v", "libx264", *H264)),
+    "B-frames in ASF": ("a.asf", ("-c:v", "libx264", *H264)),
 }
 ENCODINGS = {
     "h264.mp4": ("-crf", 23, "-preset", "veryfast"),
@@ -62,8 +67,10 @@ def spoiled(recording: Recording, fault: str, folder: Path) -> Path:
     target = folder / name
     target.parent.mkdir(exist_ok=True)
     ffmpeg("-i", recording.path, *options, target)
-    if name == "cut.mkv":
-        target.write_bytes(target.read_bytes()[: target.stat().st_size * 4 // 5])
+    if target.stem == "cut":
+        cut(target)
+    if target.suffix == ".h264":
+        target.write_bytes(without_timing(target.read_bytes()))
     return target if target.parent == folder else target.parent
 
 

@@ -1,7 +1,5 @@
 """Files as recorders write them give the frames, and the walk, of the clean file."""
 
-import re
-
 import av
 import numpy as np
 import pytest
@@ -10,6 +8,7 @@ from gaitwatch import find_walks
 from gaitwatch.errors import InputError
 from gaitwatch.video.clip import clip_frames, clip_info
 from harness.datasets import DATA, ffmpeg
+from harness.recorders import cut, without_timing
 
 pytestmark = pytest.mark.needs("ffmpeg")
 
@@ -37,35 +36,12 @@ CUT_FILES = {
 }
 
 
-def without_timing(stream):
-    """Takes the VUI, which holds the frame rate and which x264 always writes, out of each baseline SPS."""
-
-    def shortened(match):
-        bits = "".join(f"{byte:08b}" for byte in match[1])
-        at = 24  # after profile and level
-        for field in "eeee.ee...":  # Exp-Golomb numbers and flags, up to vui_parameters_present_flag
-            at += 1 if field == "." else 2 * (bits.index("1", at) - at) + 1
-        if bits[at - 1] == "1":  # cropping
-            for _ in range(4):
-                at += 2 * (bits.index("1", at) - at) + 1
-        bits = bits[:at] + "01"
-        bits += "0" * (-len(bits) % 8)
-        return b"\0\0\1\x67" + int(bits, 2).to_bytes(len(bits) // 8)
-
-    return re.sub(rb"\x00\x00\x01\x67(.+?)(?=\x00\x00\x00\x01)", shortened, stream, flags=re.DOTALL)
-
-
 def encoded(source, path, options):
     ffmpeg("-i", source, *options, path)
     if path.suffix == ".h264":
         path.write_bytes(without_timing(path.read_bytes()))
         with av.open(path) as container:
             assert not container.streams.video[0].codec_context.framerate
-    return path
-
-
-def cut(path, kept=0.8):
-    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     return path
 
 
