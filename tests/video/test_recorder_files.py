@@ -153,3 +153,14 @@ def test_packets_that_an_edit_list_hides_take_no_time(pattern, tmp_path):
     whole = encoded(pattern, tmp_path / "whole.mp4", TIMING_FAULTS["decoding-order.mp4"])
     ffmpeg("-ss", 0.6, "-i", whole, *COPY, tmp_path / "trimmed.mp4")
     assert np.diff(times(tmp_path / "trimmed.mp4")) == pytest.approx(1 / 25)
+
+
+def test_a_fragmented_file_may_be_cut_anywhere_in_a_header(pattern, tmp_path):
+    path = encoded(pattern, tmp_path / "a.mp4", [*H264, "-movflags", "frag_keyframe+empty_moov"])
+    whole, all_times = path.read_bytes(), times(path)
+    for into in range(4, 300, 40):
+        path.write_bytes(whole[: whole.rindex(b"moof") + into])
+        cuts_s = []
+        assert [frame.time_s for frame in clip_frames(path, on_cut=cuts_s.append)] == all_times[:-25]
+        assert len(cuts_s) == 1
+        assert [frame.time_s for frame in clip_frames(path, start_s=2)] == all_times[50:-25]

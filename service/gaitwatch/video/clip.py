@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 
 from gaitwatch.errors import InputError
-from gaitwatch.video.container import clip_info, open_clip, stated_duration_s, truncated
+from gaitwatch.video.container import clip_info, ends_in_fragment_header, open_clip, stated_duration_s, truncated
 from gaitwatch.video.corrections import NO_CORRECTIONS, Corrections
 from gaitwatch.video.decoder import Decoder
 from gaitwatch.video.demuxer import Demuxer
@@ -63,7 +63,7 @@ def clip_frames(
                 break
         if decoded <= decoder.damaged_frames and (is_whole or decoder.damaged_frames):
             raise truncated() if demuxer.is_cut else _damaged()
-        if demuxer.is_cut and on_cut:
+        if on_cut and (demuxer.is_cut or (timeline.time_s < end_s and ends_in_fragment_header(path))):
             on_cut(timeline.time_s)
 
 
