@@ -50,7 +50,7 @@ def test_a_camera_that_bobs_with_the_steps_does_not_make_a_walk_a_gallop():
 
 def test_a_bounce_is_not_trusted_if_the_feet_show_that_the_camera_follows():
     outlines = bouncing(rendered.silhouettes(WALKER, TIMES_S), -0.05)
-    followed = [replace(each, box=each.box._replace(x=each.box.centre_x / 2 - each.box.w / 2)) for each in outlines]
+    followed = [replace(each, box=each.box._replace(x=each.box.centre_x / 3 - each.box.w / 2)) for each in outlines]
     assert [result.reason for result in rendered.results(followed)] == ["aperiodic"]
 
 

@@ -123,7 +123,7 @@ def test_putting_a_case_down_is_neither_a_walk_nor_a_run():
 
 def test_walks_in_a_crowd_belong_to_one_person():
     purity = scenes.pets_purity()
-    assert purity.pure >= 0.97 * purity.walks and purity.people >= 15 and purity.time_share >= 0.72
+    assert purity.pure >= 0.97 * purity.walks and purity.people >= 15 and purity.time_share >= 0.73
 
 
 NOT_WALKING = {
