@@ -83,7 +83,8 @@ def choose(analyse: Analysis) -> Choice:
         return Choice(chain(held, results), Pipeline)
 
     sound = [each for each in held if not (isinstance(each, Walk) and _was_followed(each))]
-    if len(sound) < len(held) or _missed_walkers(first, held):
+    camera_followed = _walked_s(sound) < _walked_s(held) / 2  # in a crowd, one walk may seem so by chance
+    if camera_followed or _missed_walkers(first, held):
         without_background = partial(Pipeline, NO_BACKGROUND)
         second = list(analyse(without_background()))
         found_nobody = all(each.track is None for each in held)

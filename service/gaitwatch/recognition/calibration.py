@@ -31,18 +31,18 @@ class Relation(IntEnum):
         return np.where(template_sources == code(None), Relation.UNKNOWN, named)
 
 
-REAL_SPREAD = 0.078  # what real footage from one camera adds to rendered people's
-OTHER_SOURCE_SPREAD = 0.83  # against the spread within the site's own sources
+REAL_SPREAD = 0.075  # what real footage from one camera adds to rendered people's
+OTHER_SOURCE_SPREAD = 0.87  # against the spread within the site's own sources
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-LEAST_WIDTH = np.array([0.116, 0.05, 0.116])
+LEAST_WIDTH = np.array([0.118, 0.05, 0.118])
 DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
 LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
 OWN_SPREADS = 2.8  # and from here on, the likeliest person is probably the walker
 # The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
-PLAIN_SPREADS = np.array([0.093, 0.0465, 0.093])  # by relation: where the unit of a score equals the spread
+PLAIN_SPREADS = np.array([0.084, 0.051, 0.084])  # by relation: where the unit of a score equals the spread
 SKEW_POWER = 0.67
-TAIL_LOST_PER_DEG = 0.006  # little of a build is left across a change of view
+TAIL_LOST_PER_DEG = 0.004  # little of a build is left across a change of view
 MEASURED_EXCEEDANCES = 10
 
 

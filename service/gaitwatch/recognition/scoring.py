@@ -24,11 +24,11 @@ MAX_FITTED_PEOPLE = 1000
 MAX_MEASURED_PEOPLE = 200
 MAX_MEASURED_WALKS = 6
 # Two walks' impostor scores correlate more than their cosine says: what they share is what makes people alike.
-CORRELATION_OVER_COSINE = 1.35
+CORRELATION_OVER_COSINE = 1.3
 LEAST_CORRELATION = 0.3
 AVERAGING_POWER = 0.5  # the same for a walk's cycles
 SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
-OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a template that the source itself resembles would keep its lead
+OWN_LIKENESS_FROM = 2.1  # a score. Much lower, and a template that the source itself resembles keeps its lead
 SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
 TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
 

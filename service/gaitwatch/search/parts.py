@@ -36,7 +36,6 @@ RECORDING_GATE = GateSettings(
     key_check_every_s=5.0,
     check_every_s=0.8,
     max_blind_s=1.5,
-    burst_every_s=math.inf,
 )
 
 
