@@ -31,18 +31,18 @@ class Relation(IntEnum):
         return np.where(template_sources == code(None), Relation.UNKNOWN, named)
 
 
-REAL_SPREAD = 0.075  # what real footage from one camera adds to rendered people's
-OTHER_SOURCE_SPREAD = 0.87  # against the spread within the site's own sources
+# By relation: the spread that real footage adds to rendered people's.
+REAL_SPREAD = np.array([0.075, 0.07, 0.075])
 # By relation. On one camera, two people in the same coat are far more alike than its other strangers let on.
-LEAST_WIDTH = np.array([0.118, 0.05, 0.118])
+LEAST_WIDTH = np.array([0.119, 0.05, 0.119])
 DEFAULT_WORTH_SCORES = 15  # what the default spread counts as, beside measured ones
 LEAST_PEOPLE = 4  # whom one walk is compared with, for any spread
 OUTLIER_SPREADS = 3.5  # further above the median is the same person under another label
 OWN_SPREADS = 2.8  # and from here on, the likeliest person is probably the walker
 # The wider strangers' similarities spread, the more of that is build and not noise, and the longer their tail.
-PLAIN_SPREADS = np.array([0.084, 0.051, 0.084])  # by relation: where the unit of a score equals the spread
-SKEW_POWER = 0.67
-TAIL_LOST_PER_DEG = 0.004  # little of a build is left across a change of view
+PLAIN_SPREADS = np.array([0.082, 0.0705, 0.082])  # by relation: where the unit of a score equals the spread
+SKEW_POWER = 0.9
+CARRIED_OVER_POWER = 1.7  # where people spread widely on one camera, look-alikes stay alike on the next
 MEASURED_EXCEEDANCES = 10
 
 
@@ -69,10 +69,8 @@ class Spreads:
 NO_SPREADS = Spreads(ViewSums.empty(2 * len(Relation)))
 
 
-def default_spreads(statistics: Statistics, view_deg: float, within_sources: Floats) -> Floats:
-    """By relation. Where people differ much on one camera, they do across cameras too."""
-    usual = np.hypot(knot_weights(view_deg) @ statistics.impostor_spreads, REAL_SPREAD)
-    return np.array([usual, OTHER_SOURCE_SPREAD * _spread(within_sources, usual), usual])
+def default_spreads(statistics: Statistics, view_deg: float) -> Floats:
+    return np.asarray(np.hypot(knot_weights(view_deg) @ statistics.impostor_spreads, REAL_SPREAD))
 
 
 def measure(similarities: Floats, owners: Labels, relations: Labels, defaults: Floats) -> Floats:
@@ -99,11 +97,13 @@ def _squares(similarities: Floats, owners: Labels, default: float) -> tuple[floa
     return squares, len(rest)
 
 
-def widths(measured: Floats, defaults: Floats, relations: Labels, gaps_deg: Floats) -> Floats:
-    """For each template: the unit of a score."""
+def widths(measured: Floats, defaults: Floats, within_sources: Floats) -> Floats:
+    """By relation: the unit of a score."""
     spreads = _spread(measured, defaults)
-    by_relation = np.maximum(spreads * (spreads / PLAIN_SPREADS) ** SKEW_POWER, LEAST_WIDTH)
-    return np.asarray(by_relation[relations] * (1 - TAIL_LOST_PER_DEG * gaps_deg))
+    units = spreads * (spreads / PLAIN_SPREADS) ** SKEW_POWER
+    usual = defaults[Relation.SAME]
+    units[Relation.OTHER] *= max(_spread(within_sources, usual) / usual, 1) ** CARRIED_OVER_POWER
+    return np.asarray(np.maximum(units, LEAST_WIDTH))
 
 
 def _spread(measured: Floats, default: Floats) -> Floats:

@@ -10,13 +10,13 @@ from gaitwatch.recognition.centres import SITE_WORTH_PEOPLE, Centre
 from gaitwatch.recognition.templates import Templates
 
 # Similarities of two people. The first two are for a centre that rests on nobody, and fade as people are enrolled.
-ONE_CAMERA_SIMILARITY = 0.26  # from the camera's mean, and from a spread that few subjects cannot show
+ONE_CAMERA_SIMILARITY = 0.2  # from the camera's mean, and from a spread that few subjects cannot show
 TWO_CAMERAS_SIMILARITY = 0.25  # from all that real people share and rendered ones lack
-SAME_CROWD_SIMILARITY = 0.9  # for each person in both centres, times their weight in each
-UNNAMED_CAMERA_SIMILARITY = 0.08  # without sources, one subject of many may have a camera to themselves
-CENTRE_BIAS_SIMILARITY = 1.25  # for each unit that both lean away from their centre
+SAME_CROWD_SIMILARITY = 0.8  # for each person in both centres, times their weight in each
+UNNAMED_CAMERA_SIMILARITY = 0.095  # without sources, one subject of many may have a camera to themselves
+CENTRE_BIAS_SIMILARITY = 1.05  # for each unit that both lean away from their centre
 LEAST_USUAL_CENTRE_BIAS = -0.3  # among few people it is far lower, only because each is much of their own centre
-DISTORTION_SIMILARITY = 0.19  # at most
+DISTORTION_SIMILARITY = 0.12  # at most
 SHARED_DISTORTION_FROM = 1.0  # a mean product; a person's own build gives up to about this much
 KNOWN_CAMERA_PEOPLE = 4.5  # five, at views that differ a little
 GROSS_DIRECTIONS = 8  # the strongest of the distortions

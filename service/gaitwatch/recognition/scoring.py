@@ -24,11 +24,12 @@ MAX_FITTED_PEOPLE = 1000
 MAX_MEASURED_PEOPLE = 200
 MAX_MEASURED_WALKS = 6
 # Two walks' impostor scores correlate more than their cosine says: what they share is what makes people alike.
-CORRELATION_OVER_COSINE = 1.3
+CORRELATION_OVER_COSINE = 1.35
 LEAST_CORRELATION = 0.3
 AVERAGING_POWER = 0.5  # the same for a walk's cycles
 SPREAD_LOST_PER_DEG = 0.006  # across a change of view, all similarities shrink
-OWN_LIKENESS_FROM = 2.1  # a score. Much lower, and a template that the source itself resembles keeps its lead
+TAIL_LOST_PER_DEG = 0.004  # and their tail by this much more, since little of a build is left
+OWN_LIKENESS_FROM = 3.3  # a score. Any lower, and a stranger who resembles a template would keep that lead
 SAME_SOURCE_CLAIM = 8.0  # against 1 for another template: the walk's own source is by far the likeliest to match
 TRY_WORTH = 0.6  # one person's templates are alike, so k of them count as k to this power of tries
 
@@ -115,7 +116,7 @@ class Scorer:
         relations = Relation.of(source, self.templates.rows["source"])
         comparable = self.templates.comparable(view_deg)
 
-        defaults = default_spreads(self.statistics, view_deg, self.within_sources)
+        defaults = default_spreads(self.statistics, view_deg)
         own = measure(
             similarities[comparable], self.templates.rows["owner"][comparable], relations[comparable], defaults
         )
@@ -128,7 +129,9 @@ class Scorer:
         shared = footage.from_shared_distortion(self.templates, bias, offset @ self.statistics.distortions, trust)
         allowance = footage.from_few_people(self.templates, relations, centre, trust)
         allowance += (relations != Relation.OTHER) * shared
-        scores = (similarities - allowance) / widths(measured, defaults, relations, self.templates.gaps_deg(view_deg))
+        units = widths(measured, defaults, self.within_sources)[relations]
+        units *= 1 - TAIL_LOST_PER_DEG * self.templates.gaps_deg(view_deg)
+        scores = (similarities - allowance) / units
 
         familiar = self._is_familiar(sample, centre)
         return Scored(sample, source, point, scores, comparable, relations, familiar, measured[1], own, offset, self)
