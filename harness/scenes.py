@@ -14,9 +14,10 @@ import numpy as np
 
 from gaitwatch.pipeline.recording import find_walks
 from gaitwatch.vision.box import Box
-from harness.datasets import DATA, unpacked
+from harness.datasets import DATA, ffmpeg, unpacked
 
 FIRST_SCORED = {"caviar1": 0, "hall-and-monitor": 0, "pedestrians": 299}  # frames from 0
+PERSON_PX = {"caviar1": 79, "hall-and-monitor": 76, "pedestrians": 91}  # the median height in the true masks
 UNSCORED_LABELS = (85, 170)
 PETS = DATA / "scenes" / "pets2009-s2l1.mp4"
 PETS_FPS = 7
@@ -43,16 +44,21 @@ def inspect(clip: Path, *options: object) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def mask_f1(scene: str) -> float:
-    """Over all scored pixels of all scored frames."""
+def mask_f1(scene: str, person_px: float | None = None) -> float:
+    """Over all scored pixels of all scored frames. With `person_px`, shrunk until people are about that high."""
     truths = sorted(unpacked(f"scenes/{scene}.masks").iterdir())
+    clip = DATA / "scenes" / f"{scene}.mp4"
     counts = np.zeros(4)
-    with TemporaryDirectory() as folder:
-        inspect(DATA / "scenes" / f"{scene}.mp4", "--masks", folder)
-        for truth_file, mask_file in list(zip(truths, sorted(Path(folder).iterdir()), strict=True))[
-            FIRST_SCORED[scene] :
-        ]:
-            truth, mask = (cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for file in (truth_file, mask_file))
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "masks"
+        if person_px:
+            scale = person_px / PERSON_PX[scene]
+            shrinking = f"scale=2*round(iw*{scale}/2):2*round(ih*{scale}/2):flags=area,setsar=1"
+            ffmpeg("-i", clip, "-vf", shrinking, "-qp", 10, clip := Path(scratch) / "shrunk.mp4")
+        inspect(clip, "--masks", folder)
+        for files in list(zip(truths, sorted(folder.iterdir()), strict=True))[FIRST_SCORED[scene] :]:
+            truth, mask = (cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for file in files)
+            truth = cv2.resize(truth, mask.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
             counts += np.bincount((2 * (truth == 255) + (mask > 0))[~np.isin(truth, UNSCORED_LABELS)], minlength=4)
     _, false_alarms, misses, hits = counts
     return float(2 * hits / (2 * hits + false_alarms + misses))
