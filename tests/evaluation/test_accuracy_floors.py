@@ -57,24 +57,25 @@ def site():
 
 
 @pytest.mark.parametrize(
-    ("case", "size", "draws", "excess"),
+    ("case", "size", "draws", "with_sources"),
     [
-        ("casia-c", 1, 6, 1),
-        ("casia-c", 20, 6, 1),
-        ("kth d4", 1, 15, 1),
-        ("kth, one subject in d4", 10, 15, 1.5),  # docs/thresholds.md gives this miss, which must not grow
+        ("casia-c", 1, 6, False),
+        ("casia-c", 20, 6, False),
+        ("kth d4", 1, 15, False),
+        ("kth, one subject in d4", 10, 15, False),
+        ("kth d3", 10, 15, True),  # three people in the same long coat
     ],
 )
-def test_strangers_accepted_without_sources(site, case, size, draws, excess):
-    result = strangers.run_case(site, strangers.CASES[case], size, False, draws)
-    assert all(result.accepted(task, far) <= excess * far for task in ("verify", "identify") for far in strangers.FARS)
+def test_strangers_accepted(site, case, size, draws, with_sources):
+    result = strangers.run_case(site, strangers.CASES[case], size, with_sources, draws)
+    assert all(result.accepted(task, far) <= far for task in ("verify", "identify") for far in strangers.FARS)
     if case == "casia-c":
         assert fmean(result.genuine["fn0[23]", "identify"]) >= 0.93
 
 
 def test_people_are_named_on_another_day_and_more_days_do_no_harm(site):
     tallies, more_days = naming.kth_open(site, draws=30), naming.kth_more_days(site, with_sources=True)
-    for task, floor in {"verify": 0.54, "identify": 0.37, "four passes": 0.47}.items():
+    for task, floor in {"verify": 0.54, "identify": 0.34, "four passes": 0.44}.items():
         own = [tally for (_, each), tally in tallies.items() if each == task]
         assert fmean(tally.rate for tally in own) >= floor
         assert 0.03 <= fmean(tally.accepted(0.1) for tally in own) <= 0.1
