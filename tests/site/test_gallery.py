@@ -65,7 +65,7 @@ def test_no_stored_walks_stop_a_start(database, projection, stored):
         store(database, subject_id, stored)
     with closing(Gallery(SubjectStore(database), projection)) as gallery:
         assert identify(gallery, signature(1)).verdict == "unknown"
-        sound = store(database, "sound", signature(1))
+        sound = store(database, "sound", *(signature(1, take) for take in range(3)))
         assert identify(gallery, signature(1, 7)).subject == sound.key
 
 

@@ -12,7 +12,7 @@ from gaitwatch.gait.cycles import STRIDE_PER_AMPLITUDE
 from gaitwatch.gait.signals import leg_spread
 from gaitwatch.gait.tempo import MEAN_PERIOD_S
 from gaitwatch.gait.walk import Walk
-from gaitwatch.vision.silhouette import Flaw, Silhouette
+from gaitwatch.vision.silhouette import Silhouette
 
 HEAD_ROWS = slice(2, 7)
 # The body's mean width, the head's and the stride all scale with the picture, and vary apart between people.
@@ -23,12 +23,10 @@ SIDE_BREADTH, FRONT_BREADTH = 0.332, 0.282
 MIN_TRAVEL = 0.05  # heights a second
 MAX_UPRIGHT_BREADTH = 2.2  # wider is someone who lies in the picture
 MAX_FILL = 0.68  # of its box: a person fills about half, and a vehicle three quarters
-MAX_CUT_FILL = 0.62  # at the frame's edge, where the network makes a figure of one end of a vehicle
 
 
 def is_bulky(silhouette: Silhouette) -> bool:
-    max_fill = MAX_CUT_FILL if silhouette.flaw is Flaw.CUT else MAX_FILL
-    return cv2.countNonZero(above(silhouette.mask)) > max_fill * silhouette.mask.size
+    return cv2.countNonZero(above(silhouette.mask)) > MAX_FILL * silhouette.mask.size
 
 
 class Proportions(NamedTuple):
