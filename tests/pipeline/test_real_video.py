@@ -5,8 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from statistics import fmean
 
+import numpy as np
 import pytest
 
+from gaitwatch.inputs import Input
+from gaitwatch.pipeline.recording import findings, read_frames, scan
+from gaitwatch.video.frame import Frame
 from harness import datasets, scenes
 from harness.datasets import DATA, KTH_FPS, ffmpeg
 from harness.rtsp import MediaMTX, Publisher
@@ -163,3 +167,13 @@ def test_hard_cases_are_corrected(site, tmp_path, person, recording, filters, op
     ffmpeg("-i", datasets.kth() / person / f"{recording}.mp4", "-vf", filters, *H264, tmp_path / "a.mp4")
     answer = site.identify(tmp_path / "a.mp4")
     assert len(answer["walks"]) == 1 and [notice["options"] for notice in answer["notices"]] == [options]
+
+
+def test_a_change_of_light_does_not_hide_whoever_enters_with_it():
+    """The wall darkens as this person comes in. A live camera gets no second reading."""
+    pictures = [frame.planes for frame in read_frames(DATA / "kth" / "person10_d4.mp4", Input.VIDEO)]
+    empty = tuple(np.median(plane, axis=0).astype(np.uint8) for plane in zip(*pictures[::5], strict=True))
+    shown = [empty] * 2 * KTH_FPS + pictures[270:385]
+    frames = (Frame(number / KTH_FPS, planes) for number, planes in enumerate(shown))
+    (walk,) = findings(scan(frames, Input.VIDEO)).walks
+    assert walk.start_s < 3.6

@@ -1,5 +1,6 @@
 """Finds people: near the positions where they are expected, and in motion that nobody explains."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
@@ -96,7 +97,8 @@ class PersonDetector:
         (detection,) = self._detect([self._position_in(blob)], expected=False)
         if detection and self._is_convincing(detection):
             return detection
-        self._selector.note_empty(blob, self._time_s)
+        if blob.area <= self._settings.search.max_clutter_share * math.prod(self.frame_size):
+            self._selector.note_empty(blob, self._time_s)
         return None
 
     def _detect(self, positions: Sequence[Position], expected: bool) -> list[Detection | None]:

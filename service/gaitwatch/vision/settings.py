@@ -17,6 +17,7 @@ class SearchSettings:
     largest_blobs: int = 3  # tried in one search, which bounds its cost
     growth: float = 1.4  # times the area of recent clutter, which someone who enters soon outgrows
     clutter_decay_s: float = 1.5  # time constant, so that a passing car raises the bar only briefly
+    max_clutter_share: float = 0.5  # of the picture: more is a change of light, which often comes with a person
     small_blob_every_s: float = 0.35  # smaller blobs take turns, so that a lorry cannot hide a distant walker
     retry_after_s: float = 2.0  # an empty blob waits this long, so that the others get their turn
     same_blob_iou: float = 0.4  # loose, since leaves and flags change shape
