@@ -64,22 +64,14 @@ class OutlineRefinement:
         self._frames.pop(track, None)
 
     def _refined(self, cycle: Cycle, walk: Walk) -> Cycle:
-        silhouettes = [self._outline(each, walk) for each in cycle.silhouettes]
-        canvases = np.array([self._canvas(each, walk) for each in silhouettes])
-        return replace(cycle, silhouettes=silhouettes, canvases=canvases)
+        silhouettes, canvases = zip(*(self._outline(each, walk) for each in cycle.silhouettes), strict=True)
+        return replace(cycle, silhouettes=list(silhouettes), canvases=np.array(canvases))
 
-    def _canvas(self, silhouette: Silhouette, walk: Walk) -> Image:
-        frame = self._frames[walk.track].get(silhouette.time_s)
-        if frame is None:
-            return normalise(silhouette.mask)
-        if frame.canvas is None:
-            frame.canvas = normalise(silhouette.mask)
-        return frame.canvas
-
-    def _outline(self, rough: Silhouette, walk: Walk) -> Silhouette:
+    def _outline(self, rough: Silhouette, walk: Walk) -> tuple[Silhouette, Image]:
+        """With its canvas."""
         frame = self._frames[walk.track].get(rough.time_s)
         if frame is None:
-            return rough
+            return rough, normalise(rough.mask)
         if frame.crop is not None:
             (masks,) = self._segmenter.segment([self._with_background(frame.crop, frame.window, rough)])
             segmentation = Segmentation(frame.window, masks.person, masks.others, frame.crop[:3])
@@ -87,7 +79,9 @@ class OutlineRefinement:
             if found and abs(found.silhouette.box.h / rough.box.h - 1) < MAX_HEIGHT_CHANGE:
                 frame.silhouette = found.silhouette
             frame.crop = None
-        return replace(rough, box=frame.silhouette.box, mask=frame.silhouette.mask)
+        if frame.canvas is None:
+            frame.canvas = normalise(frame.silhouette.mask)
+        return replace(rough, box=frame.silhouette.box, mask=frame.silhouette.mask), frame.canvas
 
     def _with_background(self, crop: Image, window: Window, rough: Silhouette) -> Image:
         return crop
